@@ -1,0 +1,1 @@
+"""From Keras to one ONNX file, and back."""

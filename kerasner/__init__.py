@@ -1,0 +1,1 @@
+"""Named-entity recognition on any CPU."""

@@ -1,0 +1,60 @@
+"""The `kerasner` command. Each command has a module here, imported only when it is needed."""
+
+import importlib
+import os
+import sys
+
+import typer
+
+from kerasner.console import say
+from kerasner.errors import KerasnerError
+
+# Each module has `command`: a function, or a Typer of subcommands.
+COMMANDS = (
+    "train", "tag", "evaluate", "export", "bench", "data", "lexicon", "vectors", "tune", "compare", "distill",
+    "unseen",
+)  # fmt: skip
+_EXTRAS = {
+    "train": (
+        "gensim", "grpc", "keras", "keras_tuner", "matplotlib", "onnx", "pydantic", "rdflib", "scipy",
+        "seqeval", "tensorflow", "tf2onnx", "tomli_w",
+    ),
+    "distill": ("torch", "transformers"),
+}  # fmt: skip
+
+
+def build_app(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    app.callback(help="Train a named-entity recogniser, export it to ONNX, and tag text.")(lambda: None)
+    for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
+        command = importlib.import_module(f"kerasner.cli.{name}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main() -> None:
+    try:
+        build_app(sys.argv[1:])(prog_name="kerasner")
+    except BrokenPipeError:
+        # Python flushes standard output again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except KerasnerError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except ModuleNotFoundError as error:
+        for extra, modules in _EXTRAS.items():
+            if (error.name or "").partition(".")[0] in modules:
+                _fail(f"this command needs the '{extra}' extra: pip install 'kerasner[{extra}]'")
+        raise
+
+
+def _fail(message: str) -> None:
+    say(f"error: {message}")
+    sys.exit(1)

@@ -1,0 +1,77 @@
+"""Messages and progress on standard error; tables on standard output. Users' text is never markup."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.table import Table
+
+_SECONDS_BETWEEN_LOG_LINES = 30
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> "Table":
+    """A table whose first column is aligned left and the others right."""
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column, name in enumerate(header):
+        result.add_column(Text(name), justify="right" if column else "left", overflow="fold")
+    for row in rows:
+        result.add_row(*(Text(str(cell)) for cell in row))
+    return result
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.console import Console
+
+    Console(width=None if sys.stdout.isatty() else 200).print(table(header, rows))
+
+
+@contextmanager
+def progress(title: str, total: float | None, done: float = 0) -> Iterator[Callable[[float], None]]:
+    """Yield a function that advances a bar with the time left. A log gets an occasional line instead."""
+    if not sys.stderr.isatty():
+        yield _logger(title, total, done)
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    with bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeRemainingColumn(),
+        bars.TextColumn("left" if total else ""),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=2,
+    ) as bar:
+        task = bar.add_task(title, total=total, completed=int(done))
+        yield lambda amount: bar.advance(task, amount)
+
+
+def _logger(title: str, total: float | None, before: float) -> Callable[[float], None]:
+    started = shown = time.monotonic()
+    gained = 0.0
+
+    def advance(amount: float) -> None:
+        nonlocal gained, shown
+        gained += amount
+        now = time.monotonic()
+        if total and gained and now - shown > _SECONDS_BETWEEN_LOG_LINES:
+            shown = now
+            left = (now - started) * max(total - before - gained, 0) / gained
+            say(f"{title}: {(before + gained) / total:.0%}, {timedelta(seconds=round(left))} left")
+
+    return advance

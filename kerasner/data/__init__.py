@@ -1,0 +1,1 @@
+"""Corpus formats, named data sets and word vectors."""

@@ -1,0 +1,1 @@
+"""The one featuriser, shared by training and tagging."""

@@ -1,0 +1,1 @@
+"""Settings, batches, the training loop and run folders."""
