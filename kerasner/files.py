@@ -41,3 +41,10 @@ def check_format(path: str | Path, found: object, supported: int) -> None:
         raise KerasnerError(
             f"{path} has format version {found}, and this release reads up to {supported}: upgrade kerasner"
         )
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise KerasnerError(f"{path}: this is not valid JSON ({error})") from None

@@ -1,5 +1,7 @@
 """Labelled sentences, whatever format they came from."""
 
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -42,3 +44,32 @@ class Source(NamedTuple):
     kind: str
     name: str
     terms: str
+
+
+class Note(NamedTuple):
+    """Something in a file that its owner should look at."""
+
+    kind: str
+    place: str
+    detail: str
+
+
+@dataclass
+class Corpus:
+    sentences: list[Sentence]
+    format: str
+    scheme: str
+    notes: list[Note] = field(default_factory=list)
+
+
+def labels_of(sentences: Iterable[Sentence]) -> Counter[str]:
+    return Counter(span.label for sentence in sentences for span in sentence.spans)
+
+
+def respell(sentences: Sequence[Sentence], known: Iterable[str] = ()) -> None:
+    """Make types that differ only in letter case one: the known spelling, or else the commonest."""
+    found = [label for label, _ in labels_of(sentences).most_common()]
+    spelling = {label.casefold(): label for label in reversed([*known, *found])}
+    if any(spelling[label.casefold()] != label for label in found):
+        for sentence in sentences:
+            sentence.spans = [span._replace(label=spelling[span.label.casefold()]) for span in sentence.spans]

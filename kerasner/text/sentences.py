@@ -1,10 +1,12 @@
 """Where sentences start."""
 
+from itertools import accumulate, pairwise
+
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from kerasner.text.tokens import Tokens
+from kerasner.text.tokens import Tokenizer, Tokens
 
 MAX_SENTENCE = 8192
 """Tokens. Longer stretches without a sentence end are tagged in parts, which bounds memory."""
@@ -20,6 +22,7 @@ _ITEM = regex.compile(r"[ \t]{0,16}(?:[-*•+] |#{1,6} |\||\d{1,3}[.)] |\[?\d\d?
 _HEADING = regex.compile(r"(?:#{1,6}|Subject:|From:|To:|Cc:) ")
 _TITLE = regex.compile(r"[ \t]*+(?:[^\s\p{Ll}]\S*+[ \t\r]*+){1,6}+(?:\n|\Z)")
 _SHORT_LINE = 60
+_APART = "\n\n"
 
 
 def sentence_starts(text: str, tokens: Tokens) -> NDArray[np.int64]:
@@ -40,9 +43,22 @@ def sentence_starts(text: str, tokens: Tokens) -> NDArray[np.int64]:
                 firsts.add(after)
     ordered = sorted(firsts)
     if len(words) > MAX_SENTENCE:
-        parts = (range(a, b, MAX_SENTENCE) for a, b in zip(ordered, ordered[1:], strict=False))  # noqa: RUF007
+        parts = (range(a, b, MAX_SENTENCE) for a, b in pairwise(ordered))
         ordered = [first for part in parts for first in part] + [len(words)]
     return np.array(ordered, np.int64)
+
+
+def split_texts(texts: list[str], tokenizer: Tokenizer) -> tuple[str, list[int], Tokens, NDArray[np.int64]]:
+    """Split many texts in one pass. Gives the joined text, where each starts in it, tokens and sentences."""
+    joined = _APART.join(texts)
+    offsets = list(accumulate((len(text) + len(_APART) for text in texts), initial=0))
+    tokens = tokenizer(joined)
+    return joined, offsets, tokens, sentence_starts(joined, tokens)
+
+
+def split_sentences(text: str, tokenizer: Tokenizer) -> list[list[str]]:
+    tokens = tokenizer(text)
+    return [tokens.words[first:last] for first, last in pairwise(sentence_starts(text, tokens).tolist())]
 
 
 def _ends_block(text: str, newline: int) -> bool:

@@ -62,7 +62,7 @@ class Tokenizer:
         stop = ""
         if "." in marks:
             joints.append(r"(?<=\d)[,:/](?=\d)")
-            initials = r"\p{Lu}|\p{L}(?:\.\p{L}){1,6}"
+            initials = r"\p{L}(?:\.\p{L}){0,6}"
             short = "|".join(map(regex.escape, self.abbreviations)) or "(?!)"
             stop = rf"(?:\.(?!\.)(?<=(?<![\w'’&/-])(?:{initials}|(?i:{short}))\.))?"
         joint = "|".join(joints) or "(?!)"

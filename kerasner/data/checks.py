@@ -1,0 +1,67 @@
+"""What may be wrong with labelled data."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from kerasner.data.corpus import Note, Sentence, Splits, labels_of
+
+
+def conflicting_sentences(sentences: Sequence[Sentence]) -> list[Note]:
+    first: dict[tuple[str, ...], Sentence] = {}
+    return [
+        Note("same sentence labelled differently", sentence.place, f"'{_start(sentence)}'; compare {other.place}")
+        for sentence in sentences
+        if (other := first.setdefault(tuple(sentence.tokens), sentence)).spans != sentence.spans
+    ]
+
+
+def conflicting_names(sentences: Sequence[Sentence]) -> list[Note]:
+    """Names with several types, or that are also left unlabelled. The most frequent come first."""
+    uses: dict[tuple[str, ...], dict[str, list[Sentence]]] = defaultdict(lambda: defaultdict(list))
+    sizes = defaultdict(set)
+    for sentence in sentences:
+        for start, end, label in sentence.spans:
+            uses[tuple(sentence.tokens[start:end])][label].append(sentence)
+            sizes[sentence.tokens[start]].add(end - start)
+    for sentence in sentences:
+        tags = sentence.tags
+        for start, token in enumerate(sentence.tokens):
+            for size in sizes.get(token, ()) if tags[start] == "O" else ():
+                name = tuple(sentence.tokens[start : start + size])
+                if name in uses and tags[start : start + size] == ["O"] * size:
+                    uses[name]["no label"].append(sentence)
+    notes = []
+    for name, ways in sorted(uses.items(), key=lambda use: -max(len(s) for k, s in use[1].items() if k != "no label")):
+        if len(ways) > 1:
+            ranked = sorted(ways.items(), key=lambda way: -len(way[1]))
+            detail = ", ".join(f"{label} ×{len(found)}" for label, found in ranked)
+            notes.append(Note("same name labelled differently", ranked[-1][1][0].place, f"{' '.join(name)}: {detail}"))
+    return notes
+
+
+def across_splits(splits: Splits) -> list[Note]:
+    """Types that training never shows, and held-out sentences that it does."""
+    notes = []
+    known = set(labels_of(splits.train))
+    trained = {tuple(sentence.tokens): sentence for sentence in reversed(splits.train)}
+    for part, sentences in (("dev", splits.dev), ("test", splits.test)):
+        for sentence in sentences:
+            for label in sorted({span.label for span in sentence.spans} - known):
+                known.add(label)
+                notes.append(Note("type missing from train", sentence.place, label))
+            if other := trained.get(tuple(sentence.tokens)):
+                detail = f"'{_start(sentence)}' is also at {other.place}"
+                notes.append(Note(f"sentence shared by train and {part}", sentence.place, detail))
+    return notes
+
+
+def by_kind(notes: Sequence[Note]) -> dict[str, list[Note]]:
+    groups = defaultdict(list)
+    for note in notes:
+        groups[note.kind].append(note)
+    return groups
+
+
+def _start(sentence: Sentence) -> str:
+    text = " ".join(sentence.tokens)
+    return text if len(text) <= 50 else text[:47] + "..."

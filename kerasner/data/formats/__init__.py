@@ -1,0 +1,30 @@
+"""One way in for every labelled file. The format is decided from the content."""
+
+from itertools import groupby
+from pathlib import Path
+
+from kerasner.data.corpus import Corpus, respell
+from kerasner.data.formats import columns, ontonotes, records, tables
+from kerasner.data.lines import read_lines
+from kerasner.errors import KerasnerError
+
+
+def read_corpus(path: str | Path, encoding: str = "utf-8") -> Corpus:
+    name = str(path)
+    lines = read_lines(path, encoding)
+    if records.is_json(name, lines):
+        corpus = records.read(name, lines)
+    elif ontonotes.is_ontonotes(lines):
+        corpus = ontonotes.read(name, lines)
+    elif header := tables.find_header(lines):
+        corpus = tables.read(name, lines, header)
+    else:
+        corpus = columns.read(name, lines)
+    if not corpus.sentences:
+        raise KerasnerError(f"{name}: no sentences found")
+    respell(corpus.sentences)
+    documents = [list(group) for _, group in groupby(corpus.sentences, lambda sentence: sentence.document)]
+    for number, document in enumerate(documents):
+        for sentence in document:
+            sentence.document = number
+    return corpus

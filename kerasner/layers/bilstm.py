@@ -1,0 +1,74 @@
+"""Stacked bidirectional LSTMs."""
+
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from kerasner.layers.masks import align_left
+from kerasner.layers.recurrence import lstm
+from kerasner.layers.types import Shape, Tensor
+
+
+def add_lstm_weights(layer: Any, level: int, count: int, size: int, units: int) -> list[Any]:
+    """Kernel, recurrent kernel and bias for `count` LSTMs, each started as Keras starts one."""
+
+    def each(name: str) -> Any:
+        return lambda shape, dtype: tf.stack([keras.initializers.get(name)(shape[1:], dtype) for _ in range(count)])
+
+    forget = np.tile(np.repeat([0.0, 1.0, 0.0, 0.0], units), (count, 1))
+    return [
+        layer.add_weight((count, size, 4 * units), each("glorot_uniform"), name=f"kernel_{level}"),
+        layer.add_weight((count, units, 4 * units), each("orthogonal"), name=f"recurrent_kernel_{level}"),
+        layer.add_weight(forget.shape, lambda _, dtype: tf.constant(forget, dtype), name=f"bias_{level}"),
+    ]
+
+
+@keras.saving.register_keras_serializable("kerasner")
+class StackedBiLSTM(keras.layers.Layer):
+    """(batch, steps, size) -> (batch, steps, 2 units): the forward states, then the backward ones.
+
+    Each level reads both directions of the one below or, if `separate`, only its own, as in Chiu and
+    Nichols. Dropout follows every level. Padding is given by `lengths` or by a Keras mask; it comes out
+    as zeros and changes nothing else.
+    """
+
+    def __init__(
+        self, *, units: int, layers: int = 1, dropout: float = 0.0, separate: bool = False, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.units, self.depth, self.separate = units, layers, separate
+        self.dropout = keras.layers.Dropout(dropout, name="dropout")
+        self.supports_masking = True
+
+    def build(self, input_shape: Shape) -> None:
+        sizes = [input_shape[-1]] + [self.units * (1 if self.separate else 2)] * (self.depth - 1)
+        self.levels = [add_lstm_weights(self, level, 2, size, self.units) for level, size in enumerate(sizes)]
+
+    def call(self, inputs: Tensor, lengths: Tensor = None, mask: Tensor = None, training: bool = False) -> Tensor:
+        if lengths is None:
+            align, restore, lengths = align_left(inputs, mask)
+        else:
+            align = restore = tf.identity
+            lengths = tf.cast(tf.reshape(lengths, [-1]), tf.int32)
+
+        def reverse(x: Tensor) -> Tensor:
+            return tf.reverse_sequence(x, lengths, seq_axis=1, batch_axis=0)
+
+        joined, states = align(inputs), None
+        for weights in self.levels:
+            if states is None or not self.separate:
+                states = tf.stack([joined, reverse(joined)])
+            states = self.dropout(lstm(states, *weights), training=training)
+            forward, backward = tf.unstack(states, 2)
+            joined = tf.concat([forward, reverse(backward)], 2)
+        outputs = restore(joined * tf.sequence_mask(lengths, tf.shape(inputs)[1], joined.dtype)[:, :, None])
+        return tf.ensure_shape(outputs, self.compute_output_shape(tuple(inputs.shape)))
+
+    def compute_output_shape(self, input_shape: Shape) -> Shape:
+        return (*input_shape[:-1], 2 * self.units)
+
+    def get_config(self) -> dict[str, Any]:
+        own = {"units": self.units, "layers": self.depth, "dropout": self.dropout.rate, "separate": self.separate}
+        return {**super().get_config(), **own}

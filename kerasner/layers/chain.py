@@ -1,0 +1,90 @@
+"""Inference in a linear chain.
+
+One extra state, the boundary, comes before and after every sentence and fills its padding. Start and end
+scores are then ordinary transitions, and the loops need no masks. Every function takes `scores`
+(steps + 1, batch, tags + 1) from `with_boundary`, and `moves` (tags + 1, tags + 1), from row to column.
+"""
+
+from collections.abc import Callable
+
+import tensorflow as tf
+
+from kerasner.layers.types import Tensor
+
+IMPOSSIBLE = -1e9
+_SMALLEST = -200.0
+"""The lowest log-odds told apart between two tags at one step. It keeps float64 products from vanishing."""
+
+
+def with_boundary(emissions: Tensor, lengths: Tensor) -> Tensor:
+    """From (batch, steps, tags)."""
+    scores = tf.transpose(tf.pad(emissions, [[0, 0], [0, 1], [0, 0]]), [1, 0, 2])
+    real = (tf.range(tf.shape(scores)[0])[:, None] < lengths)[:, :, None]
+    return tf.concat([tf.where(real, scores, IMPOSSIBLE), tf.where(real, IMPOSSIBLE, 0.0)], 2)
+
+
+def path_score(scores: Tensor, moves: Tensor, tags: Tensor, lengths: Tensor) -> Tensor:
+    """Of `tags` (batch, steps)."""
+    size = moves.shape[0]
+    tags = tf.where(tf.sequence_mask(lengths, tf.shape(tags)[1]), tags, size - 1)
+    path = tf.transpose(tf.pad(tags, [[0, 0], [1, 1]], constant_values=size - 1))
+    emitted = tf.reduce_sum(scores * tf.one_hot(path[1:], size), [0, 2])
+    return emitted + tf.reduce_sum(tf.gather(tf.reshape(moves, [-1]), path[:-1] * size + path[1:]), 0)
+
+
+def posterior(scores: Tensor, moves: Tensor) -> tuple[Tensor, Tensor, Callable[[Tensor], Tensor]]:
+    """Forward-backward: log Z, the marginals, and a function from sentence weights to expected moves."""
+    size, batch = moves.shape[0], tf.shape(scores)[1]
+    (odds, peaks), (links, peak) = _exponentiate(scores, 2), _exponentiate(moves, None)
+
+    def normalised(x: Tensor) -> Tensor:
+        return x / tf.reduce_sum(x, -1, keepdims=True)
+
+    # Both directions share one loop. It yields the messages that arrive at each step.
+    both, boundary = tf.stack([links, tf.transpose(links)]), tf.one_hot(tf.fill([batch], size - 1), size, dtype=tf.float64)
+    first = tf.stack([tf.matmul(boundary, links), boundary])
+    seen = tf.stack([odds, odds[::-1]], 1)
+    later = tf.scan(lambda message, step: tf.matmul(normalised(message * step), both), seen, first)
+    messages = tf.concat([first[None], later[:-1]], 0)
+    forward, backward = messages[:, 0] * odds, messages[::-1, 1]
+    totals = tf.math.log(tf.reduce_sum(forward, 2, keepdims=True)) + peaks + peak
+    marginals = normalised(forward * backward)
+
+    def expected_moves(weights: Tensor) -> Tensor:
+        before = tf.concat([boundary[None], normalised(forward[:-1])], 0)
+        after = tf.math.divide_no_nan(marginals, messages[:, 0]) * tf.cast(weights, tf.float64)[:, None]
+        pairs = tf.matmul(tf.reshape(before, [-1, size]), tf.reshape(after, [-1, size]), transpose_a=True)
+        return tf.cast(pairs * links, moves.dtype)
+
+    return tf.cast(tf.reduce_sum(totals, [0, 2]), scores.dtype), tf.cast(marginals, scores.dtype), expected_moves
+
+
+def _exponentiate(x: Tensor, axis: int | None) -> tuple[Tensor, Tensor]:
+    x = tf.cast(x, tf.float64)
+    peak = tf.reduce_max(x, axis, keepdims=True)
+    return tf.exp(tf.maximum(x - peak, _SMALLEST)) * tf.cast(x > IMPOSSIBLE / 2, tf.float64), peak
+
+
+@tf.custom_gradient
+def log_partition(scores: Tensor, moves: Tensor) -> tuple[Tensor, Callable[[Tensor], tuple[Tensor, Tensor]]]:
+    """Its gradient is the posterior, so nothing is differentiated through the loop."""
+    log_z, marginals, expected_moves = posterior(scores, moves)
+    return log_z, lambda upstream: (marginals * upstream[:, None], expected_moves(upstream))
+
+
+def viterbi(scores: Tensor, moves: Tensor) -> Tensor:
+    """The best tags (batch, steps); padding has the boundary's number."""
+    boundary = moves.shape[0] - 1
+    best = tf.scan(
+        lambda before, step: tf.reduce_max(before[:, :, None] + moves, 1) + step,
+        scores,
+        tf.one_hot(tf.fill(tf.shape(scores)[1:2], boundary), boundary + 1, 0.0, IMPOSSIBLE),
+    )
+    arrivals = tf.transpose(moves)
+    tags = tf.scan(
+        lambda after, step: tf.argmax(step + tf.gather(arrivals, after), 1, tf.int32),
+        best[:-1],
+        tf.fill(tf.shape(scores)[1:2], boundary),
+        reverse=True,
+    )
+    return tf.transpose(tags)

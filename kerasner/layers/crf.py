@@ -1,0 +1,106 @@
+"""A linear-chain conditional random field."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from kerasner.layers import chain
+from kerasner.layers.masks import align_left
+from kerasner.layers.types import Shape, Tensor
+from kerasner.text.tags import is_legal_move
+
+
+@keras.saving.register_keras_serializable("kerasner")
+class CRF(keras.layers.Layer):
+    """score(y) = start[y₁] + Σ emissions[t, yₜ] + Σ transitions[yₜ₋₁, yₜ] + end[yₙ], and P(y) ∝ exp score(y).
+
+    Emissions are (batch, steps, tags). Give `tags`, the BIOES name of each, to exclude illegal moves.
+
+    As a model's last layer, compile it with `loss=CRF.loss`, and turn its predictions into tag numbers with
+    `CRF.decode`. A Keras loss sees only a model's output, so the output carries the transition scores along:
+    it is (batch, steps + tags + 1, tags + 1). In a training loop of your own, use the methods, which take
+    emissions and lengths.
+    """
+
+    def __init__(self, *, tags: Sequence[str] = (), **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.tags = list(tags)
+
+    def build(self, input_shape: Shape) -> None:
+        size = input_shape[-1]
+        if self.tags and len(self.tags) != size:
+            raise ValueError(f"the CRF has {len(self.tags)} tags, but its input has {size} scores a step")
+        self.transitions = self.add_weight((size, size), "zeros", name="transitions")
+        self.start = self.add_weight((size,), "zeros", name="start")
+        self.end = self.add_weight((size,), "zeros", name="end")
+
+    def moves(self) -> Tensor:
+        """All transition scores; the last row is the start and the last column the end."""
+        inner = tf.concat([self.transitions, tf.expand_dims(self.end, 1)], 1)
+        moves = tf.concat([inner, tf.pad(self.start, [[0, 1]])[None]], 0)
+        if not self.tags:
+            return moves
+        names = [*self.tags, "O"]
+        return tf.where(np.array([[is_legal_move(a, b) for b in names] for a in names]), moves, chain.IMPOSSIBLE)
+
+    def log_likelihood(self, emissions: Tensor, tags: Tensor, lengths: Tensor) -> Tensor:
+        """(batch,)"""
+        return _log_likelihood(emissions, self.moves(), tags, lengths)
+
+    def viterbi(self, emissions: Tensor, lengths: Tensor) -> Tensor:
+        """The best tags (batch, steps), with 0 for padding."""
+        return _viterbi(emissions, self.moves(), lengths)
+
+    def marginals(self, emissions: Tensor, lengths: Tensor) -> Tensor:
+        """P(yₜ = k) as (batch, steps, tags), with zeros for padding."""
+        marginals = chain.posterior(chain.with_boundary(emissions, lengths), self.moves())[1]
+        return tf.transpose(marginals[:-1, :, :-1], [1, 0, 2])
+
+    def call(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
+        real = tf.ones_like(inputs[:, :, 0]) if mask is None else tf.cast(mask, inputs.dtype)
+        moves = tf.tile(self.moves()[None], [tf.shape(inputs)[0], 1, 1])
+        return tf.concat([tf.concat([inputs, real[:, :, None]], 2), moves], 1)
+
+    def compute_mask(self, inputs: Tensor, previous_mask: Tensor = None) -> None:
+        return None
+
+    def compute_output_shape(self, input_shape: Shape) -> Shape:
+        batch, steps, size = input_shape
+        return batch, None if steps is None else steps + size + 1, size + 1
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "tags": self.tags}
+
+    @staticmethod
+    @keras.saving.register_keras_serializable("kerasner", name="crf_loss")
+    def loss(tags: Tensor, outputs: Tensor) -> Tensor:
+        """Each sentence's negative log-likelihood, for tag numbers (batch, steps)."""
+        emissions, mask, moves = _unpack(outputs)
+        align, _, lengths = align_left(emissions, mask)
+        return -_log_likelihood(align(emissions), moves, align(tags), lengths)
+
+    @staticmethod
+    def decode(outputs: Tensor) -> Tensor:
+        """The best tags (batch, steps), with 0 for padding."""
+        emissions, mask, moves = _unpack(outputs)
+        align, restore, lengths = align_left(emissions, mask)
+        return restore(_viterbi(align(emissions), moves, lengths))
+
+
+def _unpack(outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    outputs = tf.convert_to_tensor(outputs)
+    size = outputs.shape[-1]
+    moves = tf.ensure_shape(outputs[0, -size:], (size, size))
+    return outputs[:, :-size, :-1], outputs[:, :-size, -1] > 0, moves
+
+
+def _log_likelihood(emissions: Tensor, moves: Tensor, tags: Tensor, lengths: Tensor) -> Tensor:
+    scores = chain.with_boundary(emissions, lengths)
+    return chain.path_score(scores, moves, tf.cast(tags, tf.int32), lengths) - chain.log_partition(scores, moves)
+
+
+def _viterbi(emissions: Tensor, moves: Tensor, lengths: Tensor) -> Tensor:
+    return chain.viterbi(chain.with_boundary(emissions, lengths), moves) % (moves.shape[0] - 1)

@@ -1,0 +1,77 @@
+"""The LSTM's loop over time, with its gradient written out.
+
+Automatic differentiation of the loop adds up a weight gradient at every step and keeps every intermediate
+value. Here the loops hold one small product each, and the weight gradient is a single large one after them.
+That trains about twice as fast as Keras's LSTM on a CPU.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import tensorflow as tf
+
+from kerasner.layers.types import Tensor
+
+
+def lstm(inputs: Tensor, kernel: Tensor, recurrent_kernel: Tensor, bias: Tensor) -> Tensor:
+    """Several LSTMs side by side, from a zero state. Gates are in Keras's order: i, f, c, o.
+
+    inputs (lstms, batch, steps, size), kernel (lstms, size, 4 units), recurrent_kernel (lstms, units, 4 units),
+    bias (lstms, 4 units) -> (lstms, batch, steps, units)
+    """
+    count, size, gates = kernel.shape
+    batch, steps = tf.shape(inputs)[1], tf.shape(inputs)[2]
+    rows = tf.reshape(tf.transpose(inputs, [0, 2, 1, 3]), [count, -1, size])
+    # A column of ones carries the bias through the same product.
+    rows = tf.pad(rows, [[0, 0], [0, 0], [0, 1]], constant_values=1)
+    driven = tf.matmul(rows, tf.concat([kernel, tf.expand_dims(bias, 1)], 1))
+    states = _recur(tf.reshape(driven, [count, steps, batch, gates]), tf.convert_to_tensor(recurrent_kernel))
+    return tf.transpose(states, [0, 2, 1, 3])
+
+
+@tf.custom_gradient
+def _recur(driven: Tensor, weights: Tensor) -> tuple[Tensor, Callable[[Tensor], tuple[Tensor, Tensor]]]:
+    """(lstms, steps, batch, 4 units) -> (lstms, steps, batch, units)"""
+    count, units, gates = weights.shape
+    steps = tf.shape(driven)[1]
+    zeros = tf.zeros([count, tf.shape(driven)[2], units], driven.dtype)
+
+    def record() -> Any:
+        return tf.TensorArray(driven.dtype, steps, clear_after_read=False)
+
+    def forward(t: Tensor, h: Tensor, before: Tensor, states: Any, kept: list[Any]) -> tuple[Any, ...]:
+        i, f, g, o = tf.split(tf.gather(driven, t, axis=1) + tf.matmul(h, weights), 4, axis=2)
+        i, f, g, o = tf.sigmoid(i), tf.sigmoid(f), tf.tanh(g), tf.sigmoid(o)
+        cell = f * before + i * g
+        shown = tf.tanh(cell)
+        h = o * shown
+        kept = [array.write(t, value) for array, value in zip(kept, (i, f, g, o, shown, before), strict=True)]
+        return t + 1, h, cell, states.write(t, h), kept
+
+    start = (0, zeros, zeros, record(), [record() for _ in range(6)])
+    *_, written, kept = tf.while_loop(lambda t, *_: t < steps, forward, start, maximum_iterations=steps)
+    states = tf.transpose(written.stack(), [1, 0, 2, 3])
+
+    def gradient(upstream: Tensor) -> tuple[Tensor, Tensor]:
+        upstream, transposed = tf.convert_to_tensor(upstream), tf.transpose(weights, [0, 2, 1])
+
+        def sigmoid(y: Tensor, dy: Tensor) -> Tensor:
+            return tf.raw_ops.SigmoidGrad(y=y, dy=dy)
+
+        def tanh(y: Tensor, dy: Tensor) -> Tensor:
+            return tf.raw_ops.TanhGrad(y=y, dy=dy)
+
+        def backward(t: Tensor, dh: Tensor, dc: Tensor, results: Any) -> tuple[Any, ...]:
+            i, f, g, o, shown, before = (array.read(t) for array in kept)
+            dh += tf.gather(upstream, t, axis=1)
+            dc += tanh(shown, dh * o)
+            dz = tf.concat([sigmoid(i, dc * g), sigmoid(f, dc * before), tanh(g, dc * i), sigmoid(o, dh * shown)], 2)
+            return t - 1, tf.matmul(dz, transposed), dc * f, results.write(t, dz)
+
+        last = (steps - 1, zeros, zeros, record())
+        results = tf.while_loop(lambda t, *_: t >= 0, backward, last, maximum_iterations=steps)[3]
+        dz = tf.transpose(results.stack(), [1, 0, 2, 3])
+        earlier = tf.reshape(tf.concat([zeros[:, None], states[:, :-1]], 1), [count, -1, units])
+        return dz, tf.matmul(earlier, tf.reshape(dz, [count, -1, gates]), transpose_a=True)
+
+    return states, gradient

@@ -1,0 +1,6 @@
+"""Names for what TensorFlow and Keras leave untyped."""
+
+from typing import Any, TypeAlias
+
+Tensor: TypeAlias = Any
+Shape: TypeAlias = tuple[Any, ...]

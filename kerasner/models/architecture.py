@@ -1,0 +1,38 @@
+"""The settings that decide a tagger's shape."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
+
+Share = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Architecture(Settings):
+    char_size: PositiveInt = 16
+    char_widths: list[PositiveInt] = [2, 4]
+    char_filters: NonNegativeInt = 32
+    char_types: bool = False
+    capitalisation: bool = True
+    highway_layers: NonNegativeInt = 1
+    projection: NonNegativeInt = 64
+    encoder: Literal["bilstm", "separate", "window"] = "bilstm"
+    units: PositiveInt = 128
+    layers: PositiveInt = 1
+    window: PositiveInt = 5
+    loss: Literal["crf", "cross-entropy"] = "crf"
+    input_dropout: Share = 0.2
+    dropout: Share = 0.4
+
+    @model_validator(mode="after")
+    def _has_widths(self) -> Self:
+        if self.char_filters and not self.char_widths:
+            raise ValueError("char_widths is empty; set char_filters=0 for no character CNN")
+        return self
+
+    def architecture(self) -> "Architecture":
+        """Only these settings, out of a config that has more."""
+        return Architecture(**self.model_dump(include=set(Architecture.model_fields)))

@@ -1,0 +1,171 @@
+"""The tagger's network: a word stage that sees each word alone, and a sentence stage."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from kerasner.features.characters import CASE_CLASSES
+from kerasner.layers import CRF, CharCNN, Highway, StackedBiLSTM
+from kerasner.layers.types import Tensor
+from kerasner.models.architecture import Architecture
+from kerasner.models.word_table import WordTable
+from kerasner.text.tags import bioes_tags
+
+MATCH_CODES = 5
+INPUTS = {"characters": 2, "rows": 2, "cases": 1, "tokens": 2, "matches": 3, "lengths": 1}
+"""The rank of each input. All are int32."""
+
+
+def lookup_table(rows: int, size: int, name: str) -> Any:
+    table = keras.layers.Embedding(rows, size, keras.initializers.RandomNormal(stddev=1.0), name=name)
+    table.build()
+    return table
+
+
+@keras.saving.register_keras_serializable("kerasner")
+class TaggerModel(keras.Model):
+    """From the featuriser's tensors to emission scores (batch, steps, tags), which `crf` decodes.
+
+    `characters`, `rows` and `cases` describe each distinct word of the batch once; `tokens` (batch, steps)
+    points at them. `tables` holds the arguments of each `WordTable`, and `categories` counts the lexicons'.
+    """
+
+    def __init__(
+        self,
+        *,
+        architecture: dict[str, Any],
+        labels: Sequence[str],
+        character_types: Sequence[int],
+        tables: Sequence[dict[str, int]],
+        categories: int = 0,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**{"name": "tagger", **kwargs})
+        self.shape = shape = Architecture(**architecture)
+        self.labels, self.character_types, self.categories = list(labels), list(character_types), categories
+        self.tables = [WordTable(**table, name=f"words_{i}") for i, table in enumerate(tables)]
+        for table in self.tables:
+            table.build((None,))
+        self.word_size = self._build_word_stage(shape)
+        self._build_sentence_stage(shape)
+        self.built = True
+
+    def _build_word_stage(self, shape: Architecture) -> int:
+        size: int = sum(table.size for table in self.tables)
+        if shape.char_filters:
+            self.char_cnn = CharCNN(
+                alphabet_size=len(self.character_types),
+                embedding_size=shape.char_size,
+                widths=shape.char_widths,
+                filters=shape.char_filters,
+                character_types=self.character_types if shape.char_types else (),
+                name="char_cnn",
+            )
+            self.char_cnn.build((None, None))
+            size += sum(self.char_cnn.filters)
+        if shape.capitalisation:
+            self.cases = lookup_table(CASE_CLASSES, CASE_CLASSES, "cases")
+            size += CASE_CLASSES
+        self.input_dropout = keras.layers.Dropout(shape.input_dropout, name="input_dropout")
+        self.mixers = [Highway(name=f"highway_{i}") for i in range(shape.highway_layers)]
+        if shape.projection:
+            self.mixers.append(keras.layers.Dense(shape.projection, use_bias=False, name="projection"))
+        for layer in self.mixers:
+            layer.build((None, size))
+        return shape.projection or size
+
+    def _build_sentence_stage(self, shape: Architecture) -> None:
+        size = self.word_size + self.categories * MATCH_CODES
+        if self.categories:
+            self.matches = lookup_table(self.categories * MATCH_CODES, MATCH_CODES, "matches")
+        if shape.encoder == "window":
+            self.hidden = keras.layers.Dense(2 * shape.units, "hard_tanh", name="window")
+            self.hidden.build((None, size * shape.window))
+            self.hidden_dropout = keras.layers.Dropout(shape.dropout, name="window_dropout")
+        else:
+            self.bilstm = StackedBiLSTM(
+                units=shape.units,
+                layers=shape.layers,
+                dropout=shape.dropout,
+                separate=shape.encoder == "separate",
+                name="bilstm",
+            )
+            self.bilstm.build((None, None, size))
+        tags = bioes_tags(self.labels)
+        count = 2 if shape.encoder == "separate" else 1
+        self.heads = [keras.layers.Dense(len(tags), name=f"output_{i}") for i in range(count)]
+        for head in self.heads:
+            head.build((None, 2 * shape.units // count))
+        self.crf = CRF(tags=tags, trainable=shape.loss == "crf", name="crf")
+        self.crf.build((None, None, len(tags)))
+        self.sharpness = self.add_weight((), "ones", trainable=False, name="sharpness")
+
+    def encode_words(self, characters: Tensor, rows: Tensor, cases: Tensor, training: bool = False) -> Tensor:
+        """(words, word_size)"""
+        parts = [table(rows[:, i]) for i, table in enumerate(self.tables)]
+        if self.shape.char_filters:
+            parts.append(self.char_cnn(characters, training=training))
+        if self.shape.capitalisation:
+            parts.append(tf.gather(self.cases.embeddings, cases))
+        words = self.input_dropout(tf.concat(parts, 1), training=training)
+        for layer in self.mixers:
+            words = layer(words)
+        return words
+
+    def place_words(self, words: Tensor, tokens: Tensor, matches: Tensor) -> Tensor:
+        """The encoder's input (batch, steps, size)."""
+        placed = tf.gather(words, tokens)
+        if not self.categories:
+            return placed
+        codes = tf.gather(self.matches.embeddings, matches + tf.range(self.categories) * MATCH_CODES)
+        size = self.categories * MATCH_CODES
+        return tf.concat([placed, tf.reshape(codes, [tf.shape(tokens)[0], tf.shape(tokens)[1], size])], 2)
+
+    def read_window(self, placed: Tensor, lengths: Tensor, training: bool = False) -> Tensor:
+        """Collobert et al.'s feed-forward encoder. Beyond a sentence's ends it sees zeros."""
+        width, steps = self.shape.window, tf.shape(placed)[1]
+        real = placed * tf.sequence_mask(lengths, steps, placed.dtype)[:, :, None]
+        padded = tf.pad(real, [[0, 0], [(width - 1) // 2, width // 2], [0, 0]])
+        windows = tf.concat([padded[:, at : at + 1 - width or None] for at in range(width)], 2)
+        return self.hidden_dropout(self.hidden(windows), training=training)
+
+    def emit(self, states: Tensor) -> Tensor:
+        if len(self.heads) == 1:
+            return self.heads[0](states) * self.sharpness
+        halves = zip(self.heads, tf.split(states, 2, axis=2), strict=True)
+        forward, backward = (tf.nn.log_softmax(head(half)) for head, half in halves)
+        return (forward + backward) * self.sharpness
+
+    def sharpen(self, factor: float) -> None:
+        """Multiply every path's score: the best path stays, and the probabilities change."""
+        for weight in (self.sharpness, *self.crf.weights):
+            weight.assign(weight * factor)
+
+    def call(self, inputs: dict[str, Tensor], training: bool = False) -> Tensor:
+        words = self.encode_words(inputs["characters"], inputs["rows"], inputs["cases"], training)
+        placed = self.place_words(words, inputs["tokens"], inputs["matches"])
+        if self.shape.encoder == "window":
+            return self.emit(self.read_window(placed, inputs["lengths"], training))
+        return self.emit(self.bilstm(placed, lengths=inputs["lengths"], training=training))
+
+    def total_loss(self, inputs: dict[str, Tensor], tags: Tensor) -> Tensor:
+        """Summed over the batch."""
+        emissions, lengths = self(inputs, training=True), inputs["lengths"]
+        if self.shape.loss == "crf":
+            return -tf.reduce_sum(self.crf.log_likelihood(emissions, tags, lengths))
+        losses = tf.nn.sparse_softmax_cross_entropy_with_logits(tags, emissions)
+        return tf.reduce_sum(losses * tf.sequence_mask(lengths, tf.shape(tags)[1], losses.dtype))
+
+    def best_tags(self, inputs: dict[str, Tensor]) -> Tensor:
+        return self.crf.viterbi(self(inputs), inputs["lengths"])
+
+    def get_config(self) -> dict[str, Any]:
+        return {
+            "architecture": self.shape.model_dump(),
+            "labels": list(self.labels),
+            "character_types": list(self.character_types),
+            "tables": [{"rows": t.rows, "size": t.size, "updated": t.updated} for t in self.tables],
+            "categories": self.categories,
+        }

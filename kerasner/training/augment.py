@@ -1,0 +1,61 @@
+"""Changes to the training sentences, drawn afresh for every epoch."""
+
+import random
+import string
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from kerasner.data.corpus import Sentence
+from kerasner.text.tags import Span
+from kerasner.training.config import TaggerConfig
+
+
+def random_string(rng: random.Random) -> str:
+    """Vakurin et al.'s stand-in for a name: 3 to 20 random letters."""
+    return "".join(rng.choices(string.ascii_lowercase, k=rng.randint(3, 20)))
+
+
+def replace_names(sentence: Sentence, substitute: Callable[[list[str], str], list[str]]) -> Sentence:
+    """`substitute` is given each entity's tokens and label, and returns the tokens to put in its place."""
+    tokens: list[str] = []
+    spans, done = [], 0
+    for start, end, label in sentence.spans:
+        tokens += sentence.tokens[done:start]
+        name = substitute(sentence.tokens[start:end], label)
+        spans.append(Span(len(tokens), len(tokens) + len(name), label))
+        tokens += name
+        done = end
+    return Sentence(tokens + sentence.tokens[done:], spans)
+
+
+class Augmenter:
+    def __init__(self, config: TaggerConfig, sentences: Sequence[Sentence]) -> None:
+        self._config = config
+        names: dict[str, dict[tuple[str, ...], None]] = defaultdict(dict)
+        for sentence in sentences:
+            for start, end, label in sentence.spans:
+                names[label][tuple(sentence.tokens[start:end])] = None
+        # Each name once, so that the rare ones are drawn as often as the common.
+        self._names = {label: list(found) for label, found in names.items()}
+
+    def __call__(self, sentences: Sequence[Sentence], rng: random.Random) -> list[Sentence]:
+        config = self._config
+
+        def substitute(name: list[str], label: str) -> list[str]:
+            draw = rng.random()
+            if draw < config.swap_names:
+                return list(rng.choice(self._names[label]))
+            if draw < config.swap_names + config.random_names:
+                return [random_string(rng).title() for _ in name]
+            return name
+
+        result = []
+        for sentence in sentences:
+            if sentence.spans and (config.swap_names or config.random_names):
+                sentence = replace_names(sentence, substitute)
+            draw = rng.random()
+            if draw < config.lower_case + config.upper_case:
+                recase = str.lower if draw < config.lower_case else str.upper
+                sentence = Sentence(list(map(recase, sentence.tokens)), sentence.spans)
+            result.append(sentence)
+        return result

@@ -1,0 +1,78 @@
+"""Every setting of a run, with its default."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from kerasner.lexicon.matching import Encoding, Matching
+from kerasner.models.architecture import Architecture, Settings, Share
+
+
+class RunConfig(Settings):
+    """What the tagger and the unseen-entity detector have in common."""
+
+    format: Literal[1] = 1
+    dataset: str = ""
+    data_dir: str = ""
+    train: str = ""
+    dev: str = ""
+    test: str = ""
+    text: list[str] = []
+    encoding: str = "utf-8"
+    dev_share: Annotated[float, Field(gt=0, lt=1)] = 0.1
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 1
+    threads: PositiveInt = 1
+    max_word_length: Annotated[int, Field(ge=2)] = 20
+    lexicons: list[str] = []
+    lexicon_matching: list[Matching] = ["exact"]
+    lexicon_encoding: Encoding = "bioes"
+    optimizer: Literal["adam", "sgd", "adadelta"] = "adam"
+    clip_norm: NonNegativeFloat = 5.0
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.dataset and self.train:
+            raise ValueError("give either a data set or a training file, not both")
+        if self.lexicons and len(self.lexicon_matching) not in (1, len(self.lexicons)):
+            raise ValueError("lexicon_matching needs one value for all lexicons, or one for each")
+        return self
+
+
+class TaggerConfig(Architecture, RunConfig):
+    init: str = ""
+    teacher: str = ""
+    taught_per_epoch: PositiveInt = 14_000
+    train_on_dev: bool = False
+
+    vectors: list[str] = ["glove"]
+    vector_size: PositiveInt = 64
+    vector_megabytes: PositiveFloat = 12.0
+    fold_digits: bool = False
+    split_digits: bool = False
+
+    epochs: NonNegativeInt = 0
+    batch_size: NonNegativeInt = 0
+    equal_length_batches: bool = False
+    learning_rate: PositiveFloat = 0.004
+    word_learning_rate: NonNegativeFloat = 0.02
+    schedule: Literal["cosine", "constant"] = "cosine"
+    calibrate: bool = True
+
+    word_dropout: Share = 0.05
+    lower_case: Share = 0.1
+    upper_case: Share = 0.04
+    swap_names: Share = 0.0
+    random_names: Share = 0.0
+
+    converged_f1: Share = 0.0
+    converged_on: NonNegativeInt = 0
+
+    def sized_for(self, sentences: int) -> "TaggerConfig":
+        """Fill in the batch size and epochs left at 0. Small corpora get small batches and more epochs."""
+        batch_size = self.batch_size or (8 if sentences < 1500 else 16 if sentences < 8000 else 32)
+        epochs = self.epochs or min(max(round(_STEPS * batch_size / sentences), _EPOCHS), 100)
+        return self.model_copy(update={"batch_size": batch_size, "epochs": epochs})
+
+
+_STEPS = 3000
+_EPOCHS = 30

@@ -1,0 +1,68 @@
+"""A model's training step and predictions as compiled graphs, each traced once for all shapes."""
+
+from collections.abc import Callable
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from kerasner.layers.types import Tensor
+from kerasner.models.tagger import INPUTS
+from kerasner.training.batches import Encoded, Inputs
+
+_INPUTS = {name: tf.TensorSpec([None] * rank, tf.int32) for name, rank in INPUTS.items()}
+_OPTIMIZERS = {"adam": keras.optimizers.Adam, "sgd": keras.optimizers.SGD, "adadelta": keras.optimizers.Adadelta}
+
+
+def compiled(function: Callable[..., Any], *more: Any) -> Any:
+    """For a function of a model's inputs, then of tensors with the specs in `more`."""
+    return tf.function(function, input_signature=[_INPUTS, *more], autograph=False).get_concrete_function()
+
+
+def per_token(function: Any, encoded: Encoded, dtype: type[Any] = np.int32) -> NDArray[Any]:
+    """The results of a compiled function that gives (batch, steps), for all tokens laid end to end."""
+    results = np.zeros(len(encoded.text.index), dtype)
+    for inputs, places in encoded.in_order():
+        real = np.arange(places.shape[1]) < inputs["lengths"][:, None]
+        results[places[real]] = function(inputs).numpy()[real]
+    return results
+
+
+class Step:
+    """One update from `model.total_loss`, which sums over the batch.
+
+    Clipping applies to the gradient per sentence, and SGD's rates are per sentence too. Word vectors always
+    move by plain SGD, which touches only the rows in the batch; Adam would visit every row at every step.
+    """
+
+    def __init__(self, model: Any, *, optimizer: str, clip_norm: float, batch_size: int) -> None:
+        sparse = [weight for weight in model.trainable_weights if weight.name == "corrections"]
+        dense = [weight for weight in model.trainable_weights if weight.name != "corrections"]
+        self.optimizer = _OPTIMIZERS[optimizer]()
+        self.optimizer.build(dense)
+
+        # XLA fuses the hundreds of small operations in an update. Their shapes never change.
+        @tf.function(jit_compile=True, autograph=False)
+        def update(gradients: list[Tensor], rate: Tensor) -> Tensor:
+            scale = tf.constant(1.0)
+            if clip_norm:
+                scale = tf.minimum(1.0, clip_norm * batch_size / (tf.linalg.global_norm(gradients) + 1e-9))
+            self.optimizer.learning_rate.assign(rate)
+            self.optimizer.apply([gradient * scale for gradient in gradients])
+            return scale
+
+        def step(inputs: dict[str, Tensor], targets: Tensor, rates: Tensor) -> Tensor:
+            with tf.GradientTape() as tape:
+                loss = model.total_loss(inputs, targets)
+            gradients, word_gradients = tape.gradient(loss, (dense, sparse))
+            scale = update(list(map(tf.convert_to_tensor, gradients)), rates[0])
+            for weight, rows in zip(sparse, word_gradients, strict=True):
+                weight.value.scatter_sub(tf.IndexedSlices(rows.values * (scale * rates[1]), rows.indices))
+            return loss
+
+        self._step = compiled(step, tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([2]))
+
+    def __call__(self, inputs: Inputs, targets: NDArray[np.int32], rate: float, word_rate: float = 0.0) -> float:
+        return float(self._step(inputs, targets, np.array([rate, word_rate], np.float32)))

@@ -1,0 +1,118 @@
+"""A Hugging Face token classifier as a source of labels. What it has read is kept in the user's cache."""
+
+import hashlib
+import json
+import sqlite3
+import warnings
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kerasner.console import progress
+from kerasner.data.locations import cache_folder
+from kerasner.errors import KerasnerError
+
+Opinion = list[tuple[str, float]]
+"""For each word of a sentence, the teacher's tag and its probability."""
+
+_BLOCK = 1024
+_BATCH_PIECES = 1024
+
+
+def teacher_opinions(teacher: str, sentences: Sequence[list[str]], *, threads: int = 1) -> list[Opinion]:
+    """Label what the cache lacks, a block at a time, so that an interrupted call loses little."""
+    keys = [_digest(tokens) for tokens in sentences]
+    cache = cache_folder() / "teachers" / f"v1-{_digest(_identity(teacher))}.sqlite"
+    cache.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(cache, timeout=60)) as store:
+        store.execute("CREATE TABLE IF NOT EXISTS opinions (sentence TEXT PRIMARY KEY, opinion TEXT)")
+        known = {key for (key,) in store.execute("SELECT sentence FROM opinions")}
+        missing = list({key: s for key, s in zip(keys, sentences, strict=True) if key not in known}.items())
+        if missing:
+            model = _Classifier(teacher, threads)
+            with progress("labelling", len(missing)) as advance:
+                for first in range(0, len(missing), _BLOCK):
+                    names, block = zip(*missing[first : first + _BLOCK], strict=True)
+                    rows = zip(names, map(json.dumps, model.read(block)), strict=True)
+                    with store:
+                        store.executemany("INSERT OR REPLACE INTO opinions VALUES (?, ?)", rows)
+                    advance(len(block))
+        query = "SELECT opinion FROM opinions WHERE sentence = ?"
+        return [json.loads(store.execute(query, (key,)).fetchone()[0]) for key in keys]
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
+
+
+def _identity(teacher: str) -> object:
+    """A model in a folder may be trained again under the same name."""
+    folder = Path(teacher)
+    if not folder.is_dir():
+        return teacher
+    return [(str(file.resolve()), file.stat().st_mtime_ns) for file in sorted(folder.iterdir())]
+
+
+class _Classifier:
+    def __init__(self, name: str, threads: int) -> None:
+        import torch
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        torch.set_num_threads(threads)
+        try:
+            self.splitter = transformers.AutoTokenizer.from_pretrained(
+                name, add_prefix_space=True, trust_remote_code=False
+            )
+            model = transformers.AutoModelForTokenClassification.from_pretrained(
+                name, use_safetensors=True, trust_remote_code=False
+            ).eval()
+        except (OSError, ValueError) as error:
+            raise KerasnerError(f"cannot load the teacher '{name}': {str(error).splitlines()[0]}") from error
+        self.tags = model.config.id2label
+        if "O" not in self.tags.values():
+            raise KerasnerError(f"'{name}' is not an entity tagger: its labels do not include O")
+        self.max_pieces = min(self.splitter.model_max_length, 512)
+        if torch.cuda.is_available():
+            self.model = model.cuda()
+        elif torch.cpu._is_avx512_bf16_supported():
+            # As fast as int8 where the processor has it, and it changes far fewer labels.
+            self.model = model.to(torch.bfloat16)
+        else:
+            from torch.ao import quantization
+
+            with warnings.catch_warnings(action="ignore"):
+                self.model = quantization.quantize_dynamic(
+                    model, {torch.nn.Linear: quantization.per_channel_dynamic_qconfig}
+                )
+
+    def read(self, sentences: Sequence[list[str]]) -> list[Opinion]:
+        """A word takes its first piece's tag. Words past the teacher's length limit get probability 0."""
+        sizes = [len(ids) for ids in self._encode(sentences)["input_ids"]]
+        opinions: list[Opinion] = [[("O", 0.0)] * len(tokens) for tokens in sentences]
+        waiting = np.argsort(sizes)[::-1].tolist()
+        while waiting:
+            count = max(_BATCH_PIECES // sizes[waiting[0]], 1)
+            batch, waiting = waiting[:count], waiting[count:]
+            pieces = self._encode([sentences[i] for i in batch], padding=True, return_tensors="pt")
+            chances, tags = (part.tolist() for part in self._classify(pieces))
+            for row, index in enumerate(batch):
+                for piece, word in reversed(list(enumerate(pieces.word_ids(row)))):
+                    if word is not None:
+                        opinions[index][word] = (self.tags[tags[row][piece]], round(chances[row][piece], 2))
+        return opinions
+
+    def _encode(self, sentences: Sequence[list[str]], **options: Any) -> Any:
+        return self.splitter(
+            list(sentences), is_split_into_words=True, truncation=True, max_length=self.max_pieces, **options
+        )
+
+    def _classify(self, pieces: Any) -> Any:
+        import torch
+
+        with torch.inference_mode():
+            return self.model(**pieces.to(self.model.device)).logits.float().softmax(-1).max(-1)

@@ -1,0 +1,112 @@
+"""Training the tagger."""
+
+import math
+import random
+from collections.abc import Callable, Sequence
+
+import keras
+import numpy as np
+from numpy.typing import NDArray
+from seqeval.metrics import f1_score
+
+from kerasner.data.corpus import Sentence
+from kerasner.features.vocabulary import UNKNOWN
+from kerasner.models.restore import build_tagger
+from kerasner.models.tagger import TaggerModel
+from kerasner.models.weights import get_weights
+from kerasner.text.tags import bioes_tags
+from kerasner.training.augment import Augmenter
+from kerasner.training.batches import Encoded
+from kerasner.training.calibration import best_sharpness
+from kerasner.training.config import TaggerConfig
+from kerasner.training.finetune import inherit_weights
+from kerasner.training.loop import Epoch
+from kerasner.training.material import Material
+from kerasner.training.steps import Step, compiled, per_token
+
+_WARM_UP = 0.02
+
+
+class TaggerTrainer:
+    def __init__(self, config: TaggerConfig, material: Material) -> None:
+        self._taught = min(config.taught_per_epoch, len(material.taught))
+        self.config = config = config.sized_for(len(material.train) + self._taught)
+        self.material, self.epochs = material, config.epochs
+        keras.utils.set_random_seed(config.seed)
+        self.model = TaggerModel(
+            architecture=config.architecture().model_dump(),
+            labels=material.labels,
+            character_types=material.featuriser.alphabet.types,
+            tables=[
+                {"rows": len(t.matrix), "size": t.matrix.shape[1], "updated": t.updated * bool(config.word_learning_rate)}
+                for t in material.tables
+            ],
+            categories=material.featuriser.categories,
+        )
+        for layer, table in zip(self.model.tables, material.tables, strict=True):
+            layer.set_vectors(table.matrix)
+        if material.inherited:
+            inherit_weights(self.model, material)
+        self.step = Step(self.model, optimizer=config.optimizer, clip_norm=config.clip_norm, batch_size=config.batch_size)
+        self._best_tags = compiled(self.model.best_tags)
+        self._augment = Augmenter(config, material.train + material.taught)
+
+    def train_epoch(self, history: list[Epoch], advance: Callable[[float], None]) -> float:
+        config, epoch = self.config, len(history)
+        rng = np.random.default_rng([config.seed, epoch])
+        sentences = self._augment(self._sentences(epoch), random.Random(int(rng.integers(2**62))))
+        encoded = Encoded(self.material.featuriser, [sentence.tokens for sentence in sentences])
+        targets = tag_numbers(sentences, self.material.labels)
+        batches = encoded.shuffled(config.batch_size, rng, equal_length=config.equal_length_batches)
+        loss = 0.0
+        for number, batch in enumerate(batches):
+            inputs, places = encoded.batch(batch)
+            inputs["rows"][rng.random(len(inputs["rows"])) < config.word_dropout] = UNKNOWN
+            pace = self._pace((epoch + (number + 0.5) / len(batches)) / self.epochs)
+            loss += self.step(inputs, targets[places], pace * config.learning_rate, pace * config.word_learning_rate)
+            advance(1 / len(batches))
+        return loss / len(targets)
+
+    def dev_score(self) -> float | None:
+        dev, encoded = self.material.dev, self.material.encoded_dev
+        if not dev:
+            return None
+        names = np.array(bioes_tags(self.material.labels), object)[per_token(self._best_tags, encoded)]
+        found = [part.tolist() for part in np.split(names, encoded.starts[1:])]
+        return float(f1_score([sentence.tags for sentence in dev], found, zero_division=0))
+
+    def finished_model(self) -> TaggerModel:
+        """As it is saved: learnt corrections are folded into the int8 tables, and scores are calibrated."""
+        material = self.material
+        about = {"architecture": self.config.architecture().model_dump(), "labels": material.labels}
+        model = build_tagger(about, material.featuriser, get_weights(self.model))
+        for layer, trained in zip(model.tables, self.model.tables, strict=True):
+            layer.set_vectors(trained.vectors())
+        if self.config.calibrate and material.dev:
+            model.sharpen(best_sharpness(model, material.encoded_dev, tag_numbers(material.dev, material.labels)))
+        return model
+
+    def _sentences(self, epoch: int) -> list[Sentence]:
+        """The gold sentences, and the next part of the teacher's, so that all of those get their turn."""
+        taught = self.material.taught
+        order = np.random.default_rng(self.config.seed).permutation(len(taught))
+        turn = range(epoch * self._taught, (epoch + 1) * self._taught)
+        return self.material.train + [taught[order[at % len(taught)]] for at in turn]
+
+    def _pace(self, done: float) -> float:
+        if self.config.schedule == "constant":
+            return 1.0
+        return min(done / _WARM_UP, (1 + math.cos(math.pi * done)) / 2)
+
+
+def tag_numbers(sentences: Sequence[Sentence], labels: Sequence[str]) -> NDArray[np.int32]:
+    """BIOES tags for all tokens laid end to end. A type that the model lacks counts as O."""
+    begins = {label: 1 + 4 * number for number, label in enumerate(labels)}
+    numbers: list[int] = []
+    for sentence in sentences:
+        own = [0] * len(sentence.tokens)
+        for start, end, label in sentence.spans:
+            if b := begins.get(label):
+                own[start:end] = [b + 3] if end - start == 1 else [b, *[b + 1] * (end - start - 2), b + 2]
+        numbers += own
+    return np.array(numbers, np.int32)
