@@ -1,6 +1,7 @@
 """The `kerasner` command. Each command has a module here, imported only when it is needed."""
 
 import importlib
+import io
 import os
 import sys
 
@@ -38,8 +39,14 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A lone surrogate becomes its escape, which in JSON means the same.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     try:
-        build_app(sys.argv[1:])(prog_name="kerasner")
+        try:
+            build_app(sys.argv[1:])(prog_name="kerasner")
+        finally:
+            sys.stdout.flush()
     except BrokenPipeError:
         # Python flushes standard output again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

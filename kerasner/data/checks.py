@@ -9,7 +9,11 @@ from kerasner.data.corpus import Note, Sentence, Splits, labels_of
 def conflicting_sentences(sentences: Sequence[Sentence]) -> list[Note]:
     first: dict[tuple[str, ...], Sentence] = {}
     return [
-        Note("same sentence labelled differently", sentence.place, f"'{_start(sentence)}'; compare {other.place}")
+        Note(
+            "same sentence labelled differently",
+            sentence.place,
+            f"'{_start(sentence)}'; compare {other.place}",
+        )
         for sentence in sentences
         if (other := first.setdefault(tuple(sentence.tokens), sentence)).spans != sentence.spans
     ]
@@ -31,11 +35,15 @@ def conflicting_names(sentences: Sequence[Sentence]) -> list[Note]:
                 if name in uses and tags[start : start + size] == ["O"] * size:
                     uses[name]["no label"].append(sentence)
     notes = []
-    for name, ways in sorted(uses.items(), key=lambda use: -max(len(s) for k, s in use[1].items() if k != "no label")):
+    for name, ways in sorted(
+        uses.items(), key=lambda use: -max(len(s) for k, s in use[1].items() if k != "no label")
+    ):
         if len(ways) > 1:
             ranked = sorted(ways.items(), key=lambda way: -len(way[1]))
             detail = ", ".join(f"{label} ×{len(found)}" for label, found in ranked)
-            notes.append(Note("same name labelled differently", ranked[-1][1][0].place, f"{' '.join(name)}: {detail}"))
+            notes.append(
+                Note("same name labelled differently", ranked[-1][1][0].place, f"{' '.join(name)}: {detail}")
+            )
     return notes
 
 
@@ -60,6 +68,14 @@ def by_kind(notes: Sequence[Note]) -> dict[str, list[Note]]:
     for note in notes:
         groups[note.kind].append(note)
     return groups
+
+
+def warnings_for(notes: Sequence[Note]) -> list[str]:
+    """A line for each kind."""
+    return [
+        f"warning: {kind} ×{len(found)}, first at {found[0].place}: {found[0].detail}"
+        for kind, found in by_kind(notes).items()
+    ]
 
 
 def _start(sentence: Sentence) -> str:

@@ -86,7 +86,9 @@ def _read_ptb(files: list[Path]) -> list[Sentence]:
     """The Penn Treebank has no labels. Each rare word, which it writes <unk>, counts as an entity."""
     (file,) = files
     return [
-        Sentence(tokens, [Span(i, i + 1, "UNK") for i, t in enumerate(tokens) if t == "<unk>"], 0, "", str(file), n)
+        Sentence(
+            tokens, [Span(i, i + 1, "UNK") for i, t in enumerate(tokens) if t == "<unk>"], 0, "", str(file), n
+        )
         for n, tokens in enumerate(map(str.split, read_lines(file)), 1)
         if tokens
     ]

@@ -50,7 +50,9 @@ def read_pieces(
             yield from cut_document([text], tokenizer, record)
 
 
-def read_sentences(paths: Iterable[str], tokenizer: Tokenizer, encoding: str = "utf-8") -> Iterator[list[str]]:
+def read_sentences(
+    paths: Iterable[str], tokenizer: Tokenizer, encoding: str = "utf-8"
+) -> Iterator[list[str]]:
     """Sentences as tokens. A JSON record with "tokens" is one sentence, already split."""
     for path in paths:
         for piece in filter(None, read_pieces(path, tokenizer, encoding=encoding)):
@@ -76,7 +78,9 @@ def _blocks(path: str, encoding: str, advance: Callable[[float], None]) -> Itera
             try:
                 yield decoder.decode(data, final=not data)
             except UnicodeError as error:
-                raise wrong_encoding(path, line + data.count(b"\n", 0, getattr(error, "start", 0)), encoding) from None
+                raise wrong_encoding(
+                    path, line + data.count(b"\n", 0, getattr(error, "start", 0)), encoding
+                ) from None
             if not data:
                 return
             line += data.count(b"\n")
@@ -115,7 +119,9 @@ def _record(where: str, parts: Iterable[str]) -> dict[str, Any]:
     for part in parts:
         line += part
         if len(line) > MAX_RECORD:
-            raise KerasnerError(f"{where}: a JSON record may have {MAX_RECORD:,} characters; use a plain file")
+            raise KerasnerError(
+                f"{where}: a JSON record may have {MAX_RECORD:,} characters; use a plain file"
+            )
     if not line or line.isspace():
         return {}
     try:

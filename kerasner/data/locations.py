@@ -12,5 +12,7 @@ def cache_folder() -> Path:
 
 def folders_for(name: str) -> list[Path]:
     """`name` under each folder of $KERASNER_DATA, then under the cache."""
-    roots = [Path(root).expanduser() for root in os.environ.get("KERASNER_DATA", "").split(os.pathsep) if root]
+    roots = [
+        Path(root).expanduser() for root in os.environ.get("KERASNER_DATA", "").split(os.pathsep) if root
+    ]
     return [root / name for root in (*roots, cache_folder())]

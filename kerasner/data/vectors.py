@@ -87,7 +87,9 @@ def _rows(name: str, path: Path) -> Iterator[Row]:
     for folder in filter(Path.is_dir, (path, *folders_for(name), *installed)):
         if keys := next(folder.rglob("key2row"), None):
             return spacy_rows(keys.parent)
-        if (words := next(folder.rglob("words.lst"), None)) and (rows := next(folder.rglob("embeddings.txt"), None)):
+        if (words := next(folder.rglob("words.lst"), None)) and (
+            rows := next(folder.rglob("embeddings.txt"), None)
+        ):
             return _senna_rows(words, rows)
         if len(files := list(folder.iterdir())) == 1:
             return _file_rows(files[0])
@@ -162,12 +164,21 @@ def _text_rows(path: Path, file: Iterable[bytes]) -> Iterator[Row]:
     count = 0
     for number, fields in chain(head, lines):
         where = len(fields) - size
-        if not size or where < 1 or (where > 1 and b"." in fields[where - 1] and _NUMBER.fullmatch(fields[where - 1])):
+        if (
+            not size
+            or where < 1
+            or (where > 1 and b"." in fields[where - 1] and _NUMBER.fullmatch(fields[where - 1]))
+        ):
             raise KerasnerError(f"{place(path, number)}: expected a word and {size or 'its'} numbers")
         count += 1
-        yield b" ".join(fields[:where]).decode(errors="replace"), partial(_parse, path, number, fields[where:])
+        yield (
+            b" ".join(fields[:where]).decode(errors="replace"),
+            partial(_parse, path, number, fields[where:]),
+        )
     if promised is not None and count < promised:
-        raise KerasnerError(f"{place(path, count + 1)}: the file ends here, but its header promises {promised} words")
+        raise KerasnerError(
+            f"{place(path, count + 1)}: the file ends here, but its header promises {promised} words"
+        )
 
 
 def _parse(path: Path, line: int, fields: list[bytes]) -> NDArray[np.float32]:

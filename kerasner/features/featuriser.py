@@ -55,7 +55,9 @@ class Featuriser:
     def matches(self, text: Text) -> NDArray[np.uint8]:
         """Lexicon codes: (tokens, the categories of every lexicon)."""
         none = np.zeros((len(text.index), 0), np.uint8)
-        return np.hstack([none, *(lexicon.match(*text) for lexicon in self.lexicons)]) if self.lexicons else none
+        return (
+            np.hstack([none, *(lexicon.match(*text) for lexicon in self.lexicons)]) if self.lexicons else none
+        )
 
     @property
     def categories(self) -> int:

@@ -15,7 +15,9 @@ def add_lstm_weights(layer: Any, level: int, count: int, size: int, units: int) 
     """Kernel, recurrent kernel and bias for `count` LSTMs, each started as Keras starts one."""
 
     def each(name: str) -> Any:
-        return lambda shape, dtype: tf.stack([keras.initializers.get(name)(shape[1:], dtype) for _ in range(count)])
+        return lambda shape, dtype: tf.stack(
+            [keras.initializers.get(name)(shape[1:], dtype) for _ in range(count)]
+        )
 
     forget = np.tile(np.repeat([0.0, 1.0, 0.0, 0.0], units), (count, 1))
     return [
@@ -46,7 +48,9 @@ class StackedBiLSTM(keras.layers.Layer):
         sizes = [input_shape[-1]] + [self.units * (1 if self.separate else 2)] * (self.depth - 1)
         self.levels = [add_lstm_weights(self, level, 2, size, self.units) for level, size in enumerate(sizes)]
 
-    def call(self, inputs: Tensor, lengths: Tensor = None, mask: Tensor = None, training: bool = False) -> Tensor:
+    def call(
+        self, inputs: Tensor, lengths: Tensor = None, mask: Tensor = None, training: bool = False
+    ) -> Tensor:
         if lengths is None:
             align, restore, lengths = align_left(inputs, mask)
         else:
@@ -70,5 +74,10 @@ class StackedBiLSTM(keras.layers.Layer):
         return (*input_shape[:-1], 2 * self.units)
 
     def get_config(self) -> dict[str, Any]:
-        own = {"units": self.units, "layers": self.depth, "dropout": self.dropout.rate, "separate": self.separate}
+        own = {
+            "units": self.units,
+            "layers": self.depth,
+            "dropout": self.dropout.rate,
+            "separate": self.separate,
+        }
         return {**super().get_config(), **own}

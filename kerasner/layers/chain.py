@@ -41,7 +41,10 @@ def posterior(scores: Tensor, moves: Tensor) -> tuple[Tensor, Tensor, Callable[[
         return x / tf.reduce_sum(x, -1, keepdims=True)
 
     # Both directions share one loop. It yields the messages that arrive at each step.
-    both, boundary = tf.stack([links, tf.transpose(links)]), tf.one_hot(tf.fill([batch], size - 1), size, dtype=tf.float64)
+    both, boundary = (
+        tf.stack([links, tf.transpose(links)]),
+        tf.one_hot(tf.fill([batch], size - 1), size, dtype=tf.float64),
+    )
     first = tf.stack([tf.matmul(boundary, links), boundary])
     seen = tf.stack([odds, odds[::-1]], 1)
     later = tf.scan(lambda message, step: tf.matmul(normalised(message * step), both), seen, first)
@@ -56,7 +59,11 @@ def posterior(scores: Tensor, moves: Tensor) -> tuple[Tensor, Tensor, Callable[[
         pairs = tf.matmul(tf.reshape(before, [-1, size]), tf.reshape(after, [-1, size]), transpose_a=True)
         return tf.cast(pairs * links, moves.dtype)
 
-    return tf.cast(tf.reduce_sum(totals, [0, 2]), scores.dtype), tf.cast(marginals, scores.dtype), expected_moves
+    return (
+        tf.cast(tf.reduce_sum(totals, [0, 2]), scores.dtype),
+        tf.cast(marginals, scores.dtype),
+        expected_moves,
+    )
 
 
 def _exponentiate(x: Tensor, axis: int | None) -> tuple[Tensor, Tensor]:

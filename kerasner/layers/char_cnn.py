@@ -50,7 +50,9 @@ class CharCNN(keras.layers.Layer):
             self.types = self.add_weight(shape, keras.initializers.RandomNormal(stddev=1.0), name="types")
             size += _TYPE_SIZE
         pairs = list(enumerate(zip(self.widths, self.filters, strict=True)))
-        self.kernels = [self.add_weight((w * size, n), "glorot_uniform", name=f"kernel_{i}") for i, (w, n) in pairs]
+        self.kernels = [
+            self.add_weight((w * size, n), "glorot_uniform", name=f"kernel_{i}") for i, (w, n) in pairs
+        ]
         self.bias = self.add_weight((sum(self.filters),), "zeros", name="bias")
 
     def call(self, inputs: Tensor, training: bool = False) -> Tensor:
@@ -61,7 +63,9 @@ class CharCNN(keras.layers.Layer):
         if self.character_types:
             table = tf.concat([table, tf.gather(self.types, self.character_types)], 1)
         pool = _pool_packed if training else _pool_padded
-        pooled = tf.concat([pool(words, table, k, w) for k, w in zip(self.kernels, self.widths, strict=True)], 1)
+        pooled = tf.concat(
+            [pool(words, table, k, w) for k, w in zip(self.kernels, self.widths, strict=True)], 1
+        )
         outputs = (pooled + self.bias) * tf.cast(tf.reduce_max(words, 1, keepdims=True) > 0, pooled.dtype)
         if flat:
             return outputs
@@ -93,7 +97,9 @@ def _pool_padded(words: Tensor, table: Tensor, kernel: Tensor, width: int) -> Te
     """Only operators that ONNX has. Padding is given one of the word's own windows, so it cannot win."""
     windows = tf.transpose(_windows(words, width), [1, 0, 2])
     real = tf.cast(tf.transpose(words) > 0, tf.int32)[:, :, None]
-    stand_in = tf.reduce_sum(windows * real * tf.cast(tf.equal(tf.cumsum(real), 1), tf.int32), 0, keepdims=True)
+    stand_in = tf.reduce_sum(
+        windows * real * tf.cast(tf.equal(tf.cumsum(real), 1), tf.int32), 0, keepdims=True
+    )
     scores = _convolve(windows * real + stand_in * (1 - real), table, kernel)
     return tf.reduce_max(tf.reshape(scores, [tf.shape(words)[1], -1, kernel.shape[1]]), 0)
 

@@ -44,7 +44,9 @@ class CRF(keras.layers.Layer):
         if not self.tags:
             return moves
         names = [*self.tags, "O"]
-        return tf.where(np.array([[is_legal_move(a, b) for b in names] for a in names]), moves, chain.IMPOSSIBLE)
+        return tf.where(
+            np.array([[is_legal_move(a, b) for b in names] for a in names]), moves, chain.IMPOSSIBLE
+        )
 
     def log_likelihood(self, emissions: Tensor, tags: Tensor, lengths: Tensor) -> Tensor:
         """(batch,)"""
@@ -99,7 +101,9 @@ def _unpack(outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 
 def _log_likelihood(emissions: Tensor, moves: Tensor, tags: Tensor, lengths: Tensor) -> Tensor:
     scores = chain.with_boundary(emissions, lengths)
-    return chain.path_score(scores, moves, tf.cast(tags, tf.int32), lengths) - chain.log_partition(scores, moves)
+    return chain.path_score(scores, moves, tf.cast(tags, tf.int32), lengths) - chain.log_partition(
+        scores, moves
+    )
 
 
 def _viterbi(emissions: Tensor, moves: Tensor, lengths: Tensor) -> Tensor:

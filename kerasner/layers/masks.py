@@ -7,7 +7,9 @@ import tensorflow as tf
 from kerasner.layers.types import Tensor
 
 
-def align_left(inputs: Tensor, mask: Tensor) -> tuple[Callable[[Tensor], Tensor], Callable[[Tensor], Tensor], Tensor]:
+def align_left(
+    inputs: Tensor, mask: Tensor
+) -> tuple[Callable[[Tensor], Tensor], Callable[[Tensor], Tensor], Tensor]:
     """A function that moves the real steps to the front, its inverse, and the lengths."""
     if mask is None:
         return tf.identity, tf.identity, tf.fill(tf.shape(inputs)[:1], tf.shape(inputs)[1])
@@ -15,4 +17,8 @@ def align_left(inputs: Tensor, mask: Tensor) -> tuple[Callable[[Tensor], Tensor]
     lengths = tf.reduce_sum(real, 1)
     targets = tf.where(real > 0, tf.cumsum(real, 1), lengths[:, None] + tf.cumsum(1 - real, 1)) - 1
     sources = tf.argsort(targets, 1)
-    return lambda x: tf.gather(x, sources, batch_dims=1), lambda x: tf.gather(x, targets, batch_dims=1), lengths
+    return (
+        lambda x: tf.gather(x, sources, batch_dims=1),
+        lambda x: tf.gather(x, targets, batch_dims=1),
+        lengths,
+    )

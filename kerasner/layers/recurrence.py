@@ -65,7 +65,9 @@ def _recur(driven: Tensor, weights: Tensor) -> tuple[Tensor, Callable[[Tensor], 
             i, f, g, o, shown, before = (array.read(t) for array in kept)
             dh += tf.gather(upstream, t, axis=1)
             dc += tanh(shown, dh * o)
-            dz = tf.concat([sigmoid(i, dc * g), sigmoid(f, dc * before), tanh(g, dc * i), sigmoid(o, dh * shown)], 2)
+            dz = tf.concat(
+                [sigmoid(i, dc * g), sigmoid(f, dc * before), tanh(g, dc * i), sigmoid(o, dh * shown)], 2
+            )
             return t - 1, tf.matmul(dz, transposed), dc * f, results.write(t, dz)
 
         last = (steps - 1, zeros, zeros, record())

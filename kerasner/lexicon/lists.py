@@ -39,7 +39,9 @@ def load_lexicon(
     if name == "senna":
         # SENNA's lists come split into tokens, with every number written 0.
         files = locate(name, (_SENNA,))
-        entries = {n.split(".")[1].upper(): map(str.split, read_lines(f, "latin-1")) for n, f in files.items()}
+        entries = {
+            n.split(".")[1].upper(): map(str.split, read_lines(f, "latin-1")) for n, f in files.items()
+        }
         lexicon = compile_lexicon(entries, matching=matching, encoding=encoding, folds_digits=True)
         return lexicon, Source("lexicon", name, SENNA_TERMS)
     path = next(filter(Path.exists, (Path(name).expanduser(), *folders_for(name))), None)
@@ -104,7 +106,11 @@ def _tokenised(path: Path, names: list[str], tokenizer: Tokenizer) -> Iterator[l
         block = names[first : first + 10_000]
         tokens = tokenizer("\n".join(block))
         offsets = np.cumsum([0, *(len(name) + 1 for name in block)])
-        for name, (start, end) in zip(block, pairwise(tokens.starts.searchsorted(offsets).tolist()), strict=True):
+        for name, (start, end) in zip(
+            block, pairwise(tokens.starts.searchsorted(offsets).tolist()), strict=True
+        ):
             if end - start > MAX_NAME:
-                raise KerasnerError(f"{path}: '{name[:60]}...' has over {MAX_NAME} tokens; put one name on a line")
+                raise KerasnerError(
+                    f"{path}: '{name[:60]}...' has over {MAX_NAME} tokens; put one name on a line"
+                )
             yield tokens.words[start:end]

@@ -37,7 +37,9 @@ class Lexicon:
     rows: NDArray[np.uint32]
     ways: NDArray[np.uint8]
 
-    def match(self, words: Sequence[str], index: NDArray[np.intp], lengths: NDArray[np.intp]) -> NDArray[np.uint8]:
+    def match(
+        self, words: Sequence[str], index: NDArray[np.intp], lengths: NDArray[np.intp]
+    ) -> NDArray[np.uint8]:
         """Codes (tokens, categories) for the tokens `words[index]`, which are sentences of `lengths`."""
         codes = np.zeros((len(self.categories), len(index)), np.uint8)
         found = self._search(_hashes(words, self.folds_digits)[index], np.repeat(lengths.cumsum(), lengths))
@@ -45,7 +47,9 @@ class Lexicon:
         for exact in (True, False):
             for size, starts, ways in reversed(found):
                 # Each category has its own stretch of `flat`, so all are settled together.
-                category, which = np.nonzero((ways == _EXACT if exact else (ways != _EXACT) & (ways != _NONE)).T)
+                category, which = np.nonzero(
+                    (ways == _EXACT if exact else (ways != _EXACT) & (ways != _NONE)).T
+                )
                 if len(which):
                     _claim(flat, category * len(index) + starts[which], size, ways[which, category])
         return codes.T if self.encoding == "bioes" else np.minimum(codes.T, 1)
@@ -146,7 +150,10 @@ def _grams(names: Hashes, matching: Matching, shortest: int) -> Iterator[tuple[H
             elif matching == "collobert":
                 yield grams, _EXACT
             else:
-                yield grams, _PREFIX if matching == "partial" and not first and last >= shortest - 1 else _NONE
+                yield (
+                    grams,
+                    _PREFIX if matching == "partial" and not first and last >= shortest - 1 else _NONE,
+                )
 
 
 def _hashes(words: Sequence[str], folds_digits: bool) -> Hashes:

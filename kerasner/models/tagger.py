@@ -161,6 +161,9 @@ class TaggerModel(keras.Model):
     def best_tags(self, inputs: dict[str, Tensor]) -> Tensor:
         return self.crf.viterbi(self(inputs), inputs["lengths"])
 
+    def log_probability(self, inputs: dict[str, Tensor], tags: Tensor) -> Tensor:
+        return self.crf.log_likelihood(self(inputs), tags, inputs["lengths"])
+
     def get_config(self) -> dict[str, Any]:
         return {
             "architecture": self.shape.model_dump(),

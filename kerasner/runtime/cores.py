@@ -26,7 +26,9 @@ def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     return cores
 
 
-def in_order(pool: "Executor", work: Callable[[Job], Result], jobs: Iterable[Job], ahead: int) -> Iterator[Result]:
+def in_order(
+    pool: "Executor", work: Callable[[Job], Result], jobs: Iterable[Job], ahead: int
+) -> Iterator[Result]:
     """Like `pool.map`, but reading no more than `ahead` jobs in advance."""
     running: deque[Future[Result]] = deque()
     for job in jobs:

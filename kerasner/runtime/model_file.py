@@ -106,11 +106,17 @@ def _read_featuriser(container: Container) -> Featuriser:
         vocabularies.append(Vocabulary(words.split("\n") if words else [], **options))
     lexicons = []
     for number, options in enumerate(settings["lexicons"]):
-        keys, rows, ways = (container.binary(f"kerasner.lexicon.{number}.{n}") for n in ("keys", "rows", "ways"))
+        keys, rows, ways = (
+            container.binary(f"kerasner.lexicon.{number}.{n}") for n in ("keys", "rows", "ways")
+        )
         categories = tuple(options.pop("categories"))
         ways = ways.reshape(-1, len(categories))
         lexicons.append(
-            Lexicon(categories, **options, keys=keys.view("<u8"), rows=rows.view(_row_type(len(ways))), ways=ways)
+            Lexicon(
+                categories, **options, keys=keys.view("<u8"), rows=rows.view(_row_type(len(ways))), ways=ways
+            )
         )
     alphabet = Alphabet(settings["alphabet"], settings["max_word_length"])
-    return Featuriser(Tokenizer(**tokenizer), alphabet, tuple(vocabularies), tuple(lexicons), settings["splits_digits"])
+    return Featuriser(
+        Tokenizer(**tokenizer), alphabet, tuple(vocabularies), tuple(lexicons), settings["splits_digits"]
+    )

@@ -82,7 +82,10 @@ class Tagger:
             bounds = np.cumsum([0, *map(len, group)])
             found = self._find(list(chain.from_iterable(group)), bounds)
             owners = bounds.searchsorted(found.firsts, "right") - 1
-            starts, ends = (found.firsts - bounds[owners]).tolist(), (found.lasts + 1 - bounds[owners]).tolist()
+            starts, ends = (
+                (found.firsts - bounds[owners]).tolist(),
+                (found.lasts + 1 - bounds[owners]).tolist(),
+            )
             spans = map(Span, starts, ends, found.labels)
             for owner, span, score in zip(owners.tolist(), spans, found.scores, strict=True):
                 results[first + owner][span] = score
@@ -90,14 +93,20 @@ class Tagger:
 
     def tag_pieces(self, pieces: list[Piece]) -> list[tuple[Piece, list[Entity]]]:
         """The step behind `tag_many`, for callers that stream texts too long to hold."""
-        joined, offsets, tokens, bounds = split_texts([p.text for p in pieces], self.model.featuriser.tokenizer)
+        joined, offsets, tokens, bounds = split_texts(
+            [p.text for p in pieces], self.model.featuriser.tokenizer
+        )
         found = self._find(tokens.words, bounds)
         starts, ends = tokens.starts[found.firsts], tokens.ends[found.lasts]
         rows = list(zip(starts.tolist(), ends.tolist(), found.labels, found.scores, strict=True))
         results = []
-        for piece, offset, (a, b) in zip(pieces, offsets, pairwise(starts.searchsorted(offsets).tolist()), strict=False):
+        for piece, offset, (a, b) in zip(
+            pieces, offsets, pairwise(starts.searchsorted(offsets).tolist()), strict=False
+        ):
             shift = piece.offset - offset
-            entities = [Entity(s + shift, e + shift, label, joined[s:e], score) for s, e, label, score in rows[a:b]]
+            entities = [
+                Entity(s + shift, e + shift, label, joined[s:e], score) for s, e, label, score in rows[a:b]
+            ]
             results.append((piece, entities))
         return results
 
@@ -129,7 +138,9 @@ class Tagger:
         firsts, lasts = (edges.searchsorted(at, "right") - 1 for at in (found.firsts, found.lasts))
         # Widened to whole tokens, two entities may meet in one. The earlier stays.
         keep = np.flatnonzero(firsts > np.r_[-1, lasts[:-1]])
-        return _Found(firsts[keep], lasts[keep], [found.labels[i] for i in keep], [found.scores[i] for i in keep])
+        return _Found(
+            firsts[keep], lasts[keep], [found.labels[i] for i in keep], [found.scores[i] for i in keep]
+        )
 
     def _decode(self, text: Text) -> _Found:
         tags, scores = self._network(text)

@@ -91,7 +91,9 @@ class Tokenizer:
         def is_split(mark: str) -> bool:
             # A full stop also ends sentences, so it takes many more lone ones to show a habit.
             evidence = 1000 if mark == "." else 10
-            return counts[mark] >= evidence * (1 + count(rf"\w{regex.escape(mark)}\w|^{regex.escape(mark)}s$"))
+            return counts[mark] >= evidence * (
+                1 + count(rf"\w{regex.escape(mark)}\w|^{regex.escape(mark)}s$")
+            )
 
         joiners = "".join(mark for mark in JOINERS if not is_split(mark))
         lower: Counter[str] = Counter()

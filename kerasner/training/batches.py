@@ -39,7 +39,9 @@ class Encoded:
         """Batches for prediction."""
         return map(self.batch, by_length(self.text.lengths, _MAX_TOKENS // 2))
 
-    def shuffled(self, size: int, rng: np.random.Generator, *, equal_length: bool = False) -> list[NDArray[np.intp]]:
+    def shuffled(
+        self, size: int, rng: np.random.Generator, *, equal_length: bool = False
+    ) -> list[NDArray[np.intp]]:
         """Sentence numbers for each training batch. Sentences of similar length go together."""
         lengths = self.text.lengths
         order = rng.permutation(len(lengths))

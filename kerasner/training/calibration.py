@@ -20,7 +20,9 @@ def best_sharpness(model: TaggerModel, dev: Encoded, tags: NDArray[np.int32]) ->
     def likelihoods(inputs: dict[str, Tensor], right: Tensor) -> Tensor:
         scores, moves = chain.with_boundary(model(inputs), inputs["lengths"]), model.crf.moves()
         path = chain.path_score(scores, moves, right, inputs["lengths"])
-        return tf.map_fn(lambda f: tf.reduce_sum(f * path - chain.posterior(f * scores, f * moves)[0]), _FACTORS)
+        return tf.map_fn(
+            lambda f: tf.reduce_sum(f * path - chain.posterior(f * scores, f * moves)[0]), _FACTORS
+        )
 
     measure = compiled(likelihoods, tf.TensorSpec([None, None], tf.int32))
     totals = sum(measure(inputs, tags[places]).numpy() for inputs, places in dev.in_order())

@@ -65,7 +65,7 @@ class TaggerConfig(Architecture, RunConfig):
     random_names: Share = 0.0
 
     converged_f1: Share = 0.0
-    converged_on: NonNegativeInt = 0
+    converged_on: PositiveInt = 5000
 
     def sized_for(self, sentences: int) -> "TaggerConfig":
         """Fill in the batch size and epochs left at 0. Small corpora get small batches and more epochs."""

@@ -23,7 +23,9 @@ _SYNONYMS = {
 }  # fmt: skip
 
 
-def prepare_from(config: TaggerConfig, splits: Splits, sources: list[Source], taught: list[Sentence]) -> Material:
+def prepare_from(
+    config: TaggerConfig, splits: Splits, sources: list[Source], taught: list[Sentence]
+) -> Material:
     """Like `prepare`, with the word tables and lexicons of the model that `config.init` names."""
     base = ModelFile.read(config.init)
     weights = stored_weights(base)

@@ -43,7 +43,9 @@ class Loop:
         self._trainer, self._checkpoint = trainer, checkpoint
         self._variables = [*trainer.model.variables, *trainer.step.optimizer.variables]
         # Stored word vectors never change, and are most of a model's size.
-        self._variables = [variable for variable in self._variables if variable.name not in ("codes", "scales")]
+        self._variables = [
+            variable for variable in self._variables if variable.name not in ("codes", "scales")
+        ]
         self._best: list[NDArray[Any]] = []
         self.history: list[Epoch] = []
         if checkpoint and checkpoint.exists():

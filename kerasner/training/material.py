@@ -43,7 +43,9 @@ class Material:
         self.encoded_dev = Encoded(self.featuriser, [sentence.tokens for sentence in self.dev])
 
 
-def prepare(config: TaggerConfig, splits: Splits, sources: list[Source], taught: Sequence[Sentence] = ()) -> Material:
+def prepare(
+    config: TaggerConfig, splits: Splits, sources: list[Source], taught: Sequence[Sentence] = ()
+) -> Material:
     train, dev = (splits.train + splits.dev, []) if config.train_on_dev else (splits.train, splits.dev)
     counts = word_counts([*train, *taught], splits_digits=config.split_digits)
     tokenizer = Tokenizer.learn(sentence.tokens for sentence in train or taught)
@@ -53,7 +55,9 @@ def prepare(config: TaggerConfig, splits: Splits, sources: list[Source], taught:
             tables.append(random_table(counts, config))
             continue
         table, source = load_table(name, counts, config, share=1 / len(config.vectors))
-        say(f"vectors {source.name}: {len(table.vocabulary.words):,} words, for {table.coverage:.1%} of training tokens")
+        say(
+            f"vectors {source.name}: {len(table.vocabulary.words):,} words, for {table.coverage:.1%} of training tokens"
+        )
         tables.append(table)
         sources.append(source)
     if not (tables or config.char_filters):
@@ -65,7 +69,9 @@ def prepare(config: TaggerConfig, splits: Splits, sources: list[Source], taught:
         load_lexicons(config, tokenizer, sources),
         config.split_digits,
     )
-    return Material(train, dev, list(taught), sorted(labels_of([*train, *taught])), featuriser, tables, sources)
+    return Material(
+        train, dev, list(taught), sorted(labels_of([*train, *taught])), featuriser, tables, sources
+    )
 
 
 def word_counts(sentences: Sequence[Sentence], *, splits_digits: bool = False) -> Counter[str]:
@@ -79,7 +85,13 @@ def word_counts(sentences: Sequence[Sentence], *, splits_digits: bool = False) -
 def load_lexicons(config: RunConfig, tokenizer: Tokenizer, sources: list[Source]) -> tuple[Lexicon, ...]:
     """Adds each one's source to `sources`."""
     loaded = [
-        load_lexicon(name, tokenizer, matching=matching, encoding=config.lexicon_encoding, text_encoding=config.encoding)
+        load_lexicon(
+            name,
+            tokenizer,
+            matching=matching,
+            encoding=config.lexicon_encoding,
+            text_encoding=config.encoding,
+        )
         for name, matching in zip(config.lexicons, cycle(config.lexicon_matching))
     ]
     sources += [source for _, source in loaded]

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from kerasner.data.lines import read_lines
 from kerasner.errors import KerasnerError, place
 from kerasner.files import check_format, write_text
+from kerasner.runtime.model_file import ModelFile
 from kerasner.training.config import RunConfig
 
 Config = TypeVar("Config", bound=RunConfig)
@@ -20,6 +21,7 @@ Config = TypeVar("Config", bound=RunConfig)
 PRESETS = Path(__file__).with_name("presets")
 _PATHS = ("train", "dev", "test", "data_dir", "text")
 _NAMES_OR_PATHS = ("vectors", "lexicons", "init", "teacher")
+_FINE_TUNING = {"learning_rate": 0.002}
 _NAMES = ("glove", "senna", "none", "en")
 
 
@@ -48,10 +50,14 @@ def build_config(
         stored = _anchored({_key(name): value for name, value in read_toml(file).items()}, file.parent)
         check_format(file, stored.get("format", 1), 1)
     if given.get("dataset") or given.get("train"):
-        stored = {name: value for name, value in stored.items() if name not in ("dataset", "train", "dev", "test")}
+        stored = {
+            name: value for name, value in stored.items() if name not in ("dataset", "train", "dev", "test")
+        }
     if preset is None and (stored | given).get("dataset") == "demo":
         preset = "demo"
     values = _preset(presets, preset) | stored | given
+    if values.get("init") and "init" in kind.model_fields:
+        values = _fine_tuning(values)
     return validated(kind, values, file if stored.keys() - given.keys() else None)
 
 
@@ -95,6 +101,19 @@ def _preset(folder: Path, name: str | None) -> dict[str, Any]:
     if name is not None and name not in choices:
         raise KerasnerError(f"unknown preset '{name}'; choose from {', '.join(choices)}")
     return read_toml(choices[name]) if name else {}
+
+
+def _fine_tuning(values: dict[str, Any]) -> dict[str, Any]:
+    """The starting model decides the network's shape, its vectors and its lexicons."""
+    base = ModelFile.read(str(values["init"]))
+    fixed = {
+        name: value for name, value in base.about["architecture"].items() if not name.endswith("dropout")
+    }
+    fixed |= {"vectors": [], "lexicons": []}
+    for name in fixed.keys() & values.keys():
+        if values[name] not in (fixed[name], ["none"]):
+            raise KerasnerError(f"{name} comes from the model given to --init, and cannot be changed")
+    return _FINE_TUNING | values | fixed
 
 
 def _key(name: str) -> str:

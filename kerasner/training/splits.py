@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from kerasner.console import say
-from kerasner.data.checks import across_splits, by_kind, conflicting_sentences
+from kerasner.data.checks import across_splits, conflicting_sentences, warnings_for
 from kerasner.data.corpus import Note, Sentence, Source, Splits, labels_of, respell
 from kerasner.data.datasets import dataset_source, load_dataset
 from kerasner.data.formats import read_corpus
@@ -19,8 +19,10 @@ from kerasner.training.config import RunConfig
 MAX_LABELS = 200
 
 
-def load_splits(config: RunConfig, *, with_test: bool = True) -> tuple[Splits, list[Source]]:
-    if not (config.dataset or config.train):
+def load_splits(
+    config: RunConfig, *, with_test: bool = True, needs_train: bool = True
+) -> tuple[Splits, list[Source]]:
+    if needs_train and not (config.dataset or config.train):
         raise KerasnerError("name the data: --dataset NAME or --train FILE")
     notes: list[Note] = []
     parts: list[list[Sentence]] = [[], [], []]
@@ -34,10 +36,12 @@ def load_splits(config: RunConfig, *, with_test: bool = True) -> tuple[Splits, l
             parts[number] = corpus.sentences
             notes += corpus.notes
     splits = Splits(*parts)
+    if not needs_train:
+        return splits, []
     _check(splits, config.train or config.dataset)
     if config.train:
-        for kind, found in by_kind(notes + conflicting_sentences(splits.train) + across_splits(splits)).items():
-            say(f"warning: {kind} ×{len(found)}, first at {found[0].place}: {found[0].detail}")
+        for warning in warnings_for(notes + conflicting_sentences(splits.train) + across_splits(splits)):
+            say(warning)
     return splits if splits.dev else split_off_dev(splits, config.dev_share), [source]
 
 
@@ -71,7 +75,9 @@ def split_off_dev(splits: Splits, share: float) -> Splits:
                 wanted -= 1
     dev = [sentence for sentence in splits.train if tuple(sentence.tokens) in held]
     if not labels_of(dev):
-        raise KerasnerError(f"{splits.train[0].path}: too few entities to set any aside; label more, or give --dev")
+        raise KerasnerError(
+            f"{splits.train[0].path}: too few entities to set any aside; label more, or give --dev"
+        )
     return Splits([s for s in splits.train if tuple(s.tokens) not in held], dev, splits.test)
 
 

@@ -1,6 +1,7 @@
 """Starting TensorFlow without its noise."""
 
 import functools
+import gc
 import logging
 import os
 import sys
@@ -39,3 +40,4 @@ def start_tensorflow(threads: int = 1) -> None:
         for gpu in tf.config.list_physical_devices("GPU"):
             tf.config.experimental.set_memory_growth(gpu, True)
     tf.get_logger().setLevel(logging.ERROR)
+    gc.freeze()  # or every collection walks TensorFlow's million objects

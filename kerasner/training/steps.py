@@ -13,7 +13,11 @@ from kerasner.models.tagger import INPUTS
 from kerasner.training.batches import Encoded, Inputs
 
 _INPUTS = {name: tf.TensorSpec([None] * rank, tf.int32) for name, rank in INPUTS.items()}
-_OPTIMIZERS = {"adam": keras.optimizers.Adam, "sgd": keras.optimizers.SGD, "adadelta": keras.optimizers.Adadelta}
+_OPTIMIZERS = {
+    "adam": keras.optimizers.Adam,
+    "sgd": keras.optimizers.SGD,
+    "adadelta": keras.optimizers.Adadelta,
+}
 
 
 def compiled(function: Callable[..., Any], *more: Any) -> Any:
@@ -64,5 +68,7 @@ class Step:
 
         self._step = compiled(step, tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([2]))
 
-    def __call__(self, inputs: Inputs, targets: NDArray[np.int32], rate: float, word_rate: float = 0.0) -> float:
+    def __call__(
+        self, inputs: Inputs, targets: NDArray[np.int32], rate: float, word_rate: float = 0.0
+    ) -> float:
         return float(self._step(inputs, targets, np.array([rate, word_rate], np.float32)))

@@ -65,7 +65,9 @@ def arrange(vocabulary: Vocabulary, matrix: NDArray[np.float32], counts: Counter
     """Keep about `limit` words. A training word without a vector gets a row of zeros if it comes twice."""
     met: Counter[int] = Counter()
     new: Counter[str] = Counter()
-    for key, row, count in zip(vocabulary.keys(counts), vocabulary.rows(list(counts)), counts.values(), strict=True):
+    for key, row, count in zip(
+        vocabulary.keys(counts), vocabulary.rows(list(counts)), counts.values(), strict=True
+    ):
         if row:
             met[row - 1] += count
         elif key and "\n" not in key:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from seqeval.metrics import f1_score
 
-from kerasner.data.corpus import Sentence
+from kerasner.data.corpus import Sentence, Source, Splits
 from kerasner.features.vocabulary import UNKNOWN
 from kerasner.models.restore import build_tagger
 from kerasner.models.tagger import TaggerModel
@@ -19,12 +19,18 @@ from kerasner.training.augment import Augmenter
 from kerasner.training.batches import Encoded
 from kerasner.training.calibration import best_sharpness
 from kerasner.training.config import TaggerConfig
-from kerasner.training.finetune import inherit_weights
+from kerasner.training.finetune import inherit_weights, prepare_from
 from kerasner.training.loop import Epoch
-from kerasner.training.material import Material
+from kerasner.training.material import Material, prepare
 from kerasner.training.steps import Step, compiled, per_token
 
 _WARM_UP = 0.02
+
+
+def material_for(
+    config: TaggerConfig, splits: Splits, sources: list[Source], taught: list[Sentence]
+) -> Material:
+    return (prepare_from if config.init else prepare)(config, splits, sources, taught)
 
 
 class TaggerTrainer:
@@ -38,7 +44,11 @@ class TaggerTrainer:
             labels=material.labels,
             character_types=material.featuriser.alphabet.types,
             tables=[
-                {"rows": len(t.matrix), "size": t.matrix.shape[1], "updated": t.updated * bool(config.word_learning_rate)}
+                {
+                    "rows": len(t.matrix),
+                    "size": t.matrix.shape[1],
+                    "updated": t.updated * bool(config.word_learning_rate),
+                }
                 for t in material.tables
             ],
             categories=material.featuriser.categories,
@@ -47,7 +57,9 @@ class TaggerTrainer:
             layer.set_vectors(table.matrix)
         if material.inherited:
             inherit_weights(self.model, material)
-        self.step = Step(self.model, optimizer=config.optimizer, clip_norm=config.clip_norm, batch_size=config.batch_size)
+        self.step = Step(
+            self.model, optimizer=config.optimizer, clip_norm=config.clip_norm, batch_size=config.batch_size
+        )
         self._best_tags = compiled(self.model.best_tags)
         self._augment = Augmenter(config, material.train + material.taught)
 
@@ -63,7 +75,9 @@ class TaggerTrainer:
             inputs, places = encoded.batch(batch)
             inputs["rows"][rng.random(len(inputs["rows"])) < config.word_dropout] = UNKNOWN
             pace = self._pace((epoch + (number + 0.5) / len(batches)) / self.epochs)
-            loss += self.step(inputs, targets[places], pace * config.learning_rate, pace * config.word_learning_rate)
+            loss += self.step(
+                inputs, targets[places], pace * config.learning_rate, pace * config.word_learning_rate
+            )
             advance(1 / len(batches))
         return loss / len(targets)
 
@@ -83,7 +97,9 @@ class TaggerTrainer:
         for layer, trained in zip(model.tables, self.model.tables, strict=True):
             layer.set_vectors(trained.vectors())
         if self.config.calibrate and material.dev:
-            model.sharpen(best_sharpness(model, material.encoded_dev, tag_numbers(material.dev, material.labels)))
+            model.sharpen(
+                best_sharpness(model, material.encoded_dev, tag_numbers(material.dev, material.labels))
+            )
         return model
 
     def _sentences(self, epoch: int) -> list[Sentence]:

@@ -67,7 +67,9 @@ def _tokenizer_for(documents: list[Document]) -> Tokenizer:
     return Tokenizer(joiners="".join(mark for mark in JOINERS if mark in ".'" or beside[mark] < 3))
 
 
-def _tokens_and_spans(document: Document, tokenizer: Tokenizer, notes: list[Note]) -> tuple[Tokens, list[Span]]:
+def _tokens_and_spans(
+    document: Document, tokenizer: Tokenizer, notes: list[Note]
+) -> tuple[Tokens, list[Span]]:
     text = document.text
     if document.tokens:
         bounds = [(start, end) for start, end in document.tokens if text[start:end].strip()]
@@ -97,7 +99,9 @@ def _tokens_and_spans(document: Document, tokenizer: Tokenizer, notes: list[Note
             raise KerasnerError(f"the span {shown} covers no token")
         if spans and span.start < spans[-1].end:
             other = text[starts[spans[-1].start] : ends[spans[-1].end - 1]]
-            raise KerasnerError(f"the span {shown} overlaps {other[:60]!r}; a token can be in one entity only")
+            raise KerasnerError(
+                f"the span {shown} overlaps {other[:60]!r}; a token can be in one entity only"
+            )
         if (starts[span.start], ends[span.end - 1]) != (start, end):
             notes.append(Note("space trimmed from a span", document.where, shown))
         spans.append(span)

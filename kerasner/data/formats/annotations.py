@@ -37,7 +37,9 @@ def _plain(record: dict[str, Any]) -> tuple[str, list[Any] | None]:
         return text, None
     lists = [value for key in _SPANS if isinstance(value := record.get(key), list)]
     # Label Studio's short export names the field after the user's own control.
-    lists += [value for value in record.values() if isinstance(value, list) and value and _is_region(value[0])]
+    lists += [
+        value for value in record.values() if isinstance(value, list) and value and _is_region(value[0])
+    ]
     if not lists and not record.keys() & {"answer", "annotation_id"}:
         raise KerasnerError(f"the text has no list of spans; expected one of {', '.join(_SPANS)}")
     # Doccano lists a document's classes under "label" too.

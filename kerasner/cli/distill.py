@@ -1,0 +1,46 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from kerasner.cli import options
+from kerasner.cli.runs import config_and_folder
+from kerasner.cli.train import train_one
+from kerasner.errors import KerasnerError
+
+
+def command(
+    more_text: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None,
+    teacher: Annotated[
+        str | None, Option(help="A Hugging Face token classifier: its name or folder.")
+    ] = None,
+    text: Annotated[
+        list[Path] | None, Option(metavar="FILE...", help="Plain text or JSON Lines to label.")
+    ] = None,
+    dataset: options.Dataset = None,
+    train: options.Train = None,
+    dev: options.Dev = None,
+    test: options.Test = None,
+    encoding: options.DataEncoding = None,
+    output: options.Output = None,
+    preset: options.Preset = None,
+    file: options.ConfigFile = None,
+    assignments: options.Assignments = None,
+    seed: options.Seed = None,
+    epochs: options.Epochs = None,
+    vectors: options.Vectors = None,
+    lexicons: options.Lexicons = None,
+    resume: options.Resume = False,
+) -> None:
+    """Train a tagger on text that a transformer labels, with or without labelled data."""
+    from kerasner.training.config import TaggerConfig
+
+    config, folder = config_and_folder(
+        TaggerConfig, output, resume=resume, preset=preset, file=file, assignments=assignments,
+        suffix="-distilled", teacher=teacher, text=[*(text or []), *(more_text or [])], dataset=dataset,
+        train=train, dev=dev, test=test, encoding=encoding, seed=seed, epochs=epochs, vectors=vectors,
+        lexicons=lexicons,
+    )  # fmt: skip
+    if not config.teacher:
+        raise KerasnerError("name the teacher and its text: --teacher NAME --text FILE...")
+    train_one(config, folder, resume)

@@ -1,0 +1,81 @@
+"""Self-contained HTML pages. Everything put into them is escaped, and they allow no script."""
+
+import functools
+import math
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+
+_HUES = {"PER": 210, "ORG": 25, "LOC": 130, "MISC": 290}
+
+
+class Series(NamedTuple):
+    """`style` is line, dots or guide."""
+
+    name: str
+    points: Sequence[tuple[float, float]]
+    style: str = "line"
+
+
+class Axis:
+    """Round ticks that cover the values, and each value's place from 0 to 1."""
+
+    def __init__(self, values: Sequence[float], *, log: bool = False, names: Sequence[str] = ()) -> None:
+        self._log = log
+        low, high = (self._scaled(pick(values, default=1)) for pick in (min, max))
+        span = high - low or abs(high) or 1
+        power = 10 ** math.floor(math.log10(span / 5))
+        step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= span / 5)
+        if log or all(float(value).is_integer() for value in values):
+            step = max(step, 1)
+        first = math.floor(low / step + 1e-9)
+        marks = [step * n for n in range(first, max(math.ceil(high / step - 1e-9), first + 1) + 1)]
+        self._low, self._high = (-0.5, len(names) - 0.5) if names else (marks[0], marks[-1])
+        self.ticks = list(enumerate(names)) or [(v, f"{v:.6g}") for v in (10**m if log else m for m in marks)]
+
+    def __call__(self, value: float) -> float:
+        return (self._scaled(value) - self._low) / (self._high - self._low)
+
+    def _scaled(self, value: float) -> float:
+        return math.log10(value) if self._log else value
+
+
+@dataclass
+class Chart:
+    """With `x_names`, x values are positions in that list."""
+
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    log_x: bool = False
+    x_names: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        points = [point for series in self.series for point in series.points]
+        self.x = Axis([x for x, _ in points], log=self.log_x, names=self.x_names)
+        self.y = Axis([y for _, y in points])
+
+
+def hue(label: str) -> int:
+    return _HUES.get(label, zlib.crc32(label.encode(errors="replace")) % 360)
+
+
+@functools.cache
+def templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters |= {"hue": hue, "percent": lambda share: f"{100 * share:.1f}"}
+    return environment
+
+
+def render(template: str, **values: Any) -> str:
+    return templates().get_template(template).render(values)

@@ -1,0 +1,101 @@
+"""Train, export, score and report."""
+
+from pathlib import Path
+from typing import Any
+
+from kerasner.console import say
+from kerasner.data.corpus import Splits
+from kerasner.data.writing import as_jsonl
+from kerasner.evaluation.report import report
+from kerasner.evaluation.scores import score
+from kerasner.evaluation.significance import METRICS_FORMAT, read_metrics
+from kerasner.files import replacing, write_text
+from kerasner.jobs.folder import DIVERGED, METRICS, check_folder, finish, holding, train_in
+from kerasner.runtime.tagger import Tagger
+from kerasner.training.config import TaggerConfig
+from kerasner.training.distill import load_data
+from kerasner.training.loop import Diverged
+from kerasner.training.splits import fingerprint
+from kerasner.training.startup import start_tensorflow
+
+_PARITY_SENTENCES = 4000
+
+
+def train(config: TaggerConfig, folder: Path, *, resume: bool = False) -> dict[str, Any]:
+    """Gives the run's metrics."""
+    check_folder(folder, config, resume=resume)
+    with holding(folder):
+        check_folder(folder, config, resume=resume)
+        if not (folder / METRICS).exists():
+            try:
+                _run(config, folder)
+            except Diverged as error:
+                write_text(folder / DIVERGED, f"{error}\n")
+                raise
+    return read_metrics(folder)
+
+
+def _run(config: TaggerConfig, folder: Path) -> None:
+    splits, sources, taught = load_data(config)
+    say(", ".join(f"{len(part):,} {name}" for name, part in splits._asdict().items() if part) + " sentences")
+    start_tensorflow(config.threads)
+    from kerasner.export.convert import export_tagger
+    from kerasner.training.trainer import TaggerTrainer, material_for
+
+    material = material_for(config, splits, sources, taught)
+    trainer = TaggerTrainer(config, material)
+    loop = train_in(folder, config, trainer, fingerprint(splits.train, splits.dev, taught))
+    model = trainer.finished_model()
+    with replacing(folder / "model.keras") as scratch:
+        model.save(scratch)
+    checked = (material.dev or material.train)[:_PARITY_SENTENCES] + splits.test[:_PARITY_SENTENCES]
+    file = export_tagger(model, material.featuriser, material.sources, [s.tokens for s in checked])
+    file.write(folder / "model.onnx")
+    write_text(folder / "dev.jsonl", "".join(as_jsonl(splits.dev)))
+    metrics = {
+        "best_epoch": loop.best_epoch["epoch"],
+        "epochs": trainer.epochs,
+        "batch_size": trainer.config.batch_size,
+        "parity_sentences": len(checked),
+        "init": config.init or None,
+        "sources": file.about["sources"],
+        "history": loop.history,
+    }
+    finish(folder, _scored(config, folder, Tagger(file), splits, metrics))
+
+
+def _scored(
+    config: TaggerConfig, folder: Path, tagger: Tagger, splits: Splits, about: dict[str, Any]
+) -> dict[str, Any]:
+    """Add the scores to `about`, and write the report."""
+    trained = splits.train + splits.dev if config.train_on_dev else splits.train
+    parts = {
+        "train": trained[-config.converged_on :],
+        "dev": [] if config.train_on_dev else splits.dev,
+        "test": splits.test,
+    }
+    predictions = {name: tagger.spans([s.tokens for s in part]) for name, part in parts.items() if part}
+    scores = {
+        name: score(parts[name], found, trained if name != "train" else ())
+        for name, found in predictions.items()
+    }
+    # Mistakes are there to be studied, so they come from the dev set where there is one.
+    shown = next(name for name in ("dev", "test", "train") if name in scores)
+    title = f"{folder.resolve().name}: {shown} set"
+    page = report(
+        title,
+        parts[shown],
+        predictions[shown],
+        scores[shown],
+        sources=about["sources"],
+        history=about["history"],
+    )
+    write_text(folder / "report.html", page)
+    fit = scores.pop("train", {"f1": 1.0})["f1"]
+    return {
+        "format": METRICS_FORMAT,
+        **scores,
+        "train_f1": fit,
+        "converged": fit > config.converged_f1,
+        **about,
+    }
