@@ -14,7 +14,8 @@ from kerasner.export.graph import Graph
 from kerasner.export.lstm import fused_lstms
 from kerasner.export.parity import check_parity
 from kerasner.features.featuriser import Featuriser
-from kerasner.models.tagger import MATCH_CODES, TaggerModel
+from kerasner.models.detector import DetectorModel
+from kerasner.models.tagger import TaggerModel
 from kerasner.runtime.model_file import ModelFile
 from kerasner.runtime.reference import with_reference
 
@@ -29,7 +30,7 @@ def export_tagger(
     def sentence_stage(graph: Graph, placed: str) -> list[str]:
         if model.shape.encoder == "window":
             given = {
-                placed: _floats(None, None, model.word_size + model.categories * MATCH_CODES),
+                placed: _floats(None, None, model.placed_size),
                 "lengths": _ints(None),
             }
             (states,) = graph.trace(model.read_window, given)
@@ -44,6 +45,28 @@ def export_tagger(
     file = ModelFile(_graph(model, featuriser, sentence_stage), featuriser, about)
     check_parity(model, file, sentences)
     return with_reference(file)
+
+
+def export_detector(
+    model: DetectorModel,
+    featuriser: Featuriser,
+    sources: Sequence[Source],
+    sentences: Sequence[list[str]],
+    **about: Any,
+) -> ModelFile:
+    """The graph gives each token's likeliest class as its tag, and that class's probability as its score."""
+
+    def sentence_stage(graph: Graph, placed: str) -> list[str]:
+        states = _swap(graph, fused_lstms(graph, model.lstm, _swap(graph, placed), "lengths"))
+        (logits,) = graph.trace(model.output_layer, {states: _floats(None, None, model.shape.units)})
+        best = graph.node("Cast", graph.node("ArgMax", logits, axis=2, keepdims=0), to=_INT)
+        return [best, graph.node("ReduceMax", graph.node("Softmax", logits, axis=2), axes=[2], keepdims=0)]
+
+    file = ModelFile(
+        _graph(model, featuriser, sentence_stage), featuriser, _about("detector", model, sources) | about
+    )
+    check_parity(model, file, sentences)
+    return file
 
 
 def _graph(model: Any, featuriser: Featuriser, sentence_stage: Callable[[Graph, str], list[str]]) -> bytes:

@@ -48,3 +48,9 @@ def read_json(path: Path) -> Any:
         return json.loads(path.read_bytes())
     except ValueError as error:
         raise KerasnerError(f"{path}: this is not valid JSON ({error})") from None
+
+
+def check_empty(folder: Path) -> None:
+    """Refuse a folder with something in it that could be written over."""
+    if folder.exists() and any(not file.name.startswith(".") for file in folder.iterdir()):
+        raise KerasnerError(f"{folder} is not empty; choose another folder")

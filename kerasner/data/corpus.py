@@ -2,8 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from kerasner.errors import place
 from kerasner.text.tags import Span, to_iob2
@@ -73,3 +76,15 @@ def respell(sentences: Sequence[Sentence], known: Iterable[str] = ()) -> None:
     if any(spelling[label.casefold()] != label for label in found):
         for sentence in sentences:
             sentence.spans = [span._replace(label=spelling[span.label.casefold()]) for span in sentence.spans]
+
+
+def only_types(sentences: Sequence[Sentence], types: Sequence[str]) -> list[Sentence]:
+    """Without the entities of other types. No `types` means all."""
+    return [
+        replace(s, spans=[span for span in s.spans if not types or span.label in types]) for s in sentences
+    ]
+
+
+def inside_entities(sentences: Sequence[Sentence]) -> NDArray[np.bool_]:
+    """For all tokens laid end to end."""
+    return np.array([tag != "O" for sentence in sentences for tag in sentence.tags], bool)

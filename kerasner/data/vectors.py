@@ -1,24 +1,19 @@
 """Word vectors in the usual formats. Files list the commonest words first, so the first rows are kept."""
 
-import bz2
-import gzip
 import importlib.util
-import io
-import lzma
 import math
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice, takewhile
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kerasner.data.compressed import open_compressed
 from kerasner.data.corpus import Source
 from kerasner.data.download import Remote, locate
 from kerasner.data.locations import folders_for
@@ -41,7 +36,6 @@ _TERMS = {
     "senna": SENNA_TERMS,
     "en_core_web_lg": "Explosion's vectors; CC0",
 }
-_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 _NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
@@ -63,13 +57,10 @@ def load_vectors(
     terms = _TERMS.get(name, "supplied by the user")
     table: dict[str, NDArray[np.float32]] = {}
     room = math.inf
-    try:
-        for word, vector in _rows(name, path):
-            if word not in table and (len(table) < room or word in wanted):
-                table[word] = vector()
-                room = limit(len(table[word]))
-    except (EOFError, zipfile.BadZipFile, gzip.BadGzipFile, lzma.LZMAError) as error:
-        raise KerasnerError(f"{name}: the file is damaged or cut short ({error})") from None
+    for word, vector in _rows(name, path):
+        if word not in table and (len(table) < room or word in wanted):
+            table[word] = vector()
+            room = limit(len(table[word]))
     if not table:
         raise KerasnerError(f"{name}: no vectors found")
     return Vectors(list(table), np.stack(list(table.values())), Source("vectors", path.name, terms))
@@ -99,22 +90,8 @@ def _rows(name: str, path: Path) -> Iterator[Row]:
     )
 
 
-@contextmanager
-def _open(path: Path) -> Iterator[IO[bytes]]:
-    if path.suffix.lower() != ".zip":
-        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
-            yield file
-        return
-    with zipfile.ZipFile(path) as archive:
-        names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
-        if len(names) != 1:
-            raise KerasnerError(f"{path} holds {', '.join(names) or 'nothing'}: unpack the one to use")
-        with archive.open(names[0]) as member:
-            yield io.BufferedReader(member)  # type: ignore[type-var]
-
-
 def _file_rows(path: Path) -> Iterator[Row]:
-    with _open(path) as file:
+    with open_compressed(path) as file:
         start = file.read(4096)
         file.seek(0)
         if start.startswith(_FASTTEXT_MAGIC):

@@ -1,41 +1,27 @@
 """A run's folder: held by one process, resumable at any point, and never overwritten once finished."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
-
-from filelock import FileLock, Timeout
+from typing import Any
 
 from kerasner.console import progress, say
 from kerasner.errors import KerasnerError
-from kerasner.files import PARTIAL, check_format, read_json, write_json
+from kerasner.evaluation.significance import METRICS_FORMAT, read_metrics
+from kerasner.files import check_empty, check_format, read_json, write_json, write_text
 from kerasner.training.config import RunConfig
-from kerasner.training.loop import Loop, Trainer
-from kerasner.training.settings import differences, read_toml, validated, write_config
+from kerasner.training.locks import holding
+from kerasner.training.loop import Diverged, Loop, Trainer
+from kerasner.training.settings import Config, differences, read_toml, validated, write_config
 
 CONFIG, METRICS, DIVERGED = "config.toml", "metrics.json", "diverged.txt"
-_CHECKPOINT, _DATA, _LOCK = "checkpoint.npz", "data.json", ".lock"
-
-
-@contextmanager
-def holding(folder: Path) -> Iterator[None]:
-    """The system lets go of the lock when its process dies."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / _LOCK).acquire(timeout=0)
-    except Timeout:
-        raise KerasnerError(f"another process is working in {folder}") from None
-    with lock:
-        for leftover in folder.glob(f"{PARTIAL}*"):
-            leftover.unlink()
-        yield
+PARITY_SENTENCES = 4000
+_CHECKPOINT, _DATA = "checkpoint.npz", "data.json"
 
 
 def check_folder(folder: Path, config: RunConfig, *, resume: bool) -> None:
     """Refuse to write over anything, and to go on with other settings."""
     if not (folder / CONFIG).exists():
-        if folder.exists() and any(not file.name.startswith(".") for file in folder.iterdir()):
-            raise KerasnerError(f"{folder} is not empty; choose another --output")
+        check_empty(folder)
     elif not resume:
         if (folder / METRICS).exists():
             raise KerasnerError(
@@ -46,6 +32,21 @@ def check_folder(folder: Path, config: RunConfig, *, resume: bool) -> None:
         before = validated(type(config), read_toml(folder / CONFIG), folder / CONFIG)
         if changes := differences(before.model_dump(), config.model_dump()):
             raise KerasnerError(f"cannot resume {folder} with other settings: {changes}")
+
+
+def run_once(
+    run: Callable[[Config, Path], None], config: Config, folder: Path, *, resume: bool
+) -> dict[str, Any]:
+    """Call `run` unless the folder holds its result already. Gives the metrics."""
+    check_folder(folder, config, resume=resume)
+    with holding(folder):
+        if not (folder / METRICS).exists():
+            try:
+                run(config, folder)
+            except Diverged as error:
+                write_text(folder / DIVERGED, f"{error}\n")
+                raise
+    return read_metrics(folder)
 
 
 def train_in(folder: Path, config: RunConfig, trainer: Trainer, data: str) -> Loop:
@@ -68,8 +69,9 @@ def train_in(folder: Path, config: RunConfig, trainer: Trainer, data: str) -> Lo
     return loop
 
 
-def finish(folder: Path, metrics: dict[str, object]) -> None:
+def finish(folder: Path, loop: Loop, metrics: dict[str, Any]) -> None:
     """The metrics are written last: they mark the run as finished."""
-    write_json(folder / METRICS, metrics)
+    epochs = {"best_epoch": loop.best_epoch["epoch"], "history": loop.history}
+    write_json(folder / METRICS, {"format": METRICS_FORMAT, **metrics, **epochs})
     (folder / _CHECKPOINT).unlink()
     (folder / _DATA).unlink()

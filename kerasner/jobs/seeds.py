@@ -10,8 +10,9 @@ from kerasner.console import progress, say
 from kerasner.errors import KerasnerError
 from kerasner.evaluation.significance import read_metrics, spread
 from kerasner.files import write_json
-from kerasner.jobs.folder import CONFIG, DIVERGED, METRICS, check_folder, holding
+from kerasner.jobs.folder import CONFIG, DIVERGED, METRICS, check_folder
 from kerasner.training.config import TaggerConfig
+from kerasner.training.locks import holding
 from kerasner.training.settings import write_config
 
 

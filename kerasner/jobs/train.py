@@ -8,31 +8,19 @@ from kerasner.data.corpus import Splits
 from kerasner.data.writing import as_jsonl
 from kerasner.evaluation.report import report
 from kerasner.evaluation.scores import score
-from kerasner.evaluation.significance import METRICS_FORMAT, read_metrics
 from kerasner.files import replacing, write_text
-from kerasner.jobs.folder import DIVERGED, METRICS, check_folder, finish, holding, train_in
+from kerasner.jobs.folder import PARITY_SENTENCES, finish, run_once, train_in
 from kerasner.runtime.tagger import Tagger
 from kerasner.training.config import TaggerConfig
 from kerasner.training.distill import load_data
-from kerasner.training.loop import Diverged
+from kerasner.training.loop import Epoch
 from kerasner.training.splits import fingerprint
 from kerasner.training.startup import start_tensorflow
-
-_PARITY_SENTENCES = 4000
 
 
 def train(config: TaggerConfig, folder: Path, *, resume: bool = False) -> dict[str, Any]:
     """Gives the run's metrics."""
-    check_folder(folder, config, resume=resume)
-    with holding(folder):
-        check_folder(folder, config, resume=resume)
-        if not (folder / METRICS).exists():
-            try:
-                _run(config, folder)
-            except Diverged as error:
-                write_text(folder / DIVERGED, f"{error}\n")
-                raise
-    return read_metrics(folder)
+    return run_once(_run, config, folder, resume=resume)
 
 
 def _run(config: TaggerConfig, folder: Path) -> None:
@@ -48,26 +36,23 @@ def _run(config: TaggerConfig, folder: Path) -> None:
     model = trainer.finished_model()
     with replacing(folder / "model.keras") as scratch:
         model.save(scratch)
-    checked = (material.dev or material.train)[:_PARITY_SENTENCES] + splits.test[:_PARITY_SENTENCES]
+    checked = (material.dev or material.train)[:PARITY_SENTENCES] + splits.test[:PARITY_SENTENCES]
     file = export_tagger(model, material.featuriser, material.sources, [s.tokens for s in checked])
     file.write(folder / "model.onnx")
     write_text(folder / "dev.jsonl", "".join(as_jsonl(splits.dev)))
     metrics = {
-        "best_epoch": loop.best_epoch["epoch"],
         "epochs": trainer.epochs,
         "batch_size": trainer.config.batch_size,
         "parity_sentences": len(checked),
         "init": config.init or None,
         "sources": file.about["sources"],
-        "history": loop.history,
     }
-    finish(folder, _scored(config, folder, Tagger(file), splits, metrics))
+    finish(folder, loop, _score_and_report(config, folder, Tagger(file), splits, loop.history) | metrics)
 
 
-def _scored(
-    config: TaggerConfig, folder: Path, tagger: Tagger, splits: Splits, about: dict[str, Any]
+def _score_and_report(
+    config: TaggerConfig, folder: Path, tagger: Tagger, splits: Splits, history: list[Epoch]
 ) -> dict[str, Any]:
-    """Add the scores to `about`, and write the report."""
     trained = splits.train + splits.dev if config.train_on_dev else splits.train
     parts = {
         "train": trained[-config.converged_on :],
@@ -75,27 +60,11 @@ def _scored(
         "test": splits.test,
     }
     predictions = {name: tagger.spans([s.tokens for s in part]) for name, part in parts.items() if part}
-    scores = {
-        name: score(parts[name], found, trained if name != "train" else ())
-        for name, found in predictions.items()
-    }
+    scores = {name: score(parts[name], found, trained) for name, found in predictions.items()}
     # Mistakes are there to be studied, so they come from the dev set where there is one.
     shown = next(name for name in ("dev", "test", "train") if name in scores)
-    title = f"{folder.resolve().name}: {shown} set"
-    page = report(
-        title,
-        parts[shown],
-        predictions[shown],
-        scores[shown],
-        sources=about["sources"],
-        history=about["history"],
-    )
+    title, sources = f"{folder.resolve().name}: {shown} set", tagger.model.about["sources"]
+    page = report(title, parts[shown], predictions[shown], scores[shown], sources=sources, history=history)
     write_text(folder / "report.html", page)
-    fit = scores.pop("train", {"f1": 1.0})["f1"]
-    return {
-        "format": METRICS_FORMAT,
-        **scores,
-        "train_f1": fit,
-        "converged": fit > config.converged_f1,
-        **about,
-    }
+    fit = scores.pop("train")["f1"]
+    return {**scores, "train_f1": fit, "converged": fit > config.converged_f1}

@@ -1,4 +1,4 @@
-"""Stacked bidirectional LSTMs."""
+"""Stacks of LSTMs."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from kerasner.layers.recurrence import lstm
 from kerasner.layers.types import Shape, Tensor
 
 
-def add_lstm_weights(layer: Any, level: int, count: int, size: int, units: int) -> list[Any]:
+def _add_weights(layer: Any, level: int, count: int, size: int, units: int) -> list[Any]:
     """Kernel, recurrent kernel and bias for `count` LSTMs, each started as Keras starts one."""
 
     def each(name: str) -> Any:
@@ -46,7 +46,7 @@ class StackedBiLSTM(keras.layers.Layer):
 
     def build(self, input_shape: Shape) -> None:
         sizes = [input_shape[-1]] + [self.units * (1 if self.separate else 2)] * (self.depth - 1)
-        self.levels = [add_lstm_weights(self, level, 2, size, self.units) for level, size in enumerate(sizes)]
+        self.levels = [_add_weights(self, level, 2, size, self.units) for level, size in enumerate(sizes)]
 
     def call(
         self, inputs: Tensor, lengths: Tensor = None, mask: Tensor = None, training: bool = False
@@ -81,3 +81,34 @@ class StackedBiLSTM(keras.layers.Layer):
             "separate": self.separate,
         }
         return {**super().get_config(), **own}
+
+
+@keras.saving.register_keras_serializable("kerasner")
+class StackedLSTM(keras.layers.Layer):
+    """(batch, steps, size) -> (batch, steps, units), left to right, so padding on the right changes nothing."""
+
+    def __init__(self, *, units: int, layers: int = 1, dropout: float = 0.0, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.units, self.depth = units, layers
+        self.dropout = keras.layers.Dropout(dropout, name="dropout")
+
+    def build(self, input_shape: Shape) -> None:
+        sizes = [input_shape[-1]] + [self.units] * (self.depth - 1)
+        self.levels = [_add_weights(self, level, 1, size, self.units) for level, size in enumerate(sizes)]
+
+    def call(self, inputs: Tensor, training: bool = False) -> Tensor:
+        states = inputs[None]
+        for weights in self.levels:
+            states = self.dropout(lstm(states, *weights), training=training)
+        return tf.ensure_shape(tf.squeeze(states, 0), self.compute_output_shape(tuple(inputs.shape)))
+
+    def compute_output_shape(self, input_shape: Shape) -> Shape:
+        return (*input_shape[:-1], self.units)
+
+    def get_config(self) -> dict[str, Any]:
+        return {
+            **super().get_config(),
+            "units": self.units,
+            "layers": self.depth,
+            "dropout": self.dropout.rate,
+        }

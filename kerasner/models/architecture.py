@@ -1,4 +1,4 @@
-"""The settings that decide a tagger's shape."""
+"""The settings that decide a model's shape."""
 
 from typing import Annotated, Literal, Self
 
@@ -36,3 +36,20 @@ class Architecture(Settings):
     def architecture(self) -> "Architecture":
         """Only these settings, out of a config that has more."""
         return Architecture(**self.model_dump(include=set(Architecture.model_fields)))
+
+
+class DetectorArchitecture(Settings):
+    char_size: PositiveInt = 15
+    char_widths: list[PositiveInt] = [1, 2, 3, 4, 5, 6, 7]
+    char_filters: list[PositiveInt] = [12, 24, 32, 32, 24, 16, 12]
+    highway_layers: NonNegativeInt = 2
+    highway_activation: Literal["relu", "linear"] = "relu"
+    units: PositiveInt = 128
+    layers: PositiveInt = 1
+    dropout: Share = 0.2
+
+    @model_validator(mode="after")
+    def _has_filters(self) -> Self:
+        if not self.char_widths or len(self.char_filters) != len(self.char_widths):
+            raise ValueError("char_filters needs one number for each of char_widths")
+        return self

@@ -10,26 +10,16 @@ from kerasner.features.characters import CASE_CLASSES
 from kerasner.layers import CRF, CharCNN, Highway, StackedBiLSTM
 from kerasner.layers.types import Tensor
 from kerasner.models.architecture import Architecture
+from kerasner.models.staged import StagedModel, lookup_table
 from kerasner.models.word_table import WordTable
 from kerasner.text.tags import bioes_tags
 
-MATCH_CODES = 5
-INPUTS = {"characters": 2, "rows": 2, "cases": 1, "tokens": 2, "matches": 3, "lengths": 1}
-"""The rank of each input. All are int32."""
-
-
-def lookup_table(rows: int, size: int, name: str) -> Any:
-    table = keras.layers.Embedding(rows, size, keras.initializers.RandomNormal(stddev=1.0), name=name)
-    table.build()
-    return table
-
 
 @keras.saving.register_keras_serializable("kerasner")
-class TaggerModel(keras.Model):
+class TaggerModel(StagedModel):
     """From the featuriser's tensors to emission scores (batch, steps, tags), which `crf` decodes.
 
-    `characters`, `rows` and `cases` describe each distinct word of the batch once; `tokens` (batch, steps)
-    points at them. `tables` holds the arguments of each `WordTable`, and `categories` counts the lexicons'.
+    `tables` holds the arguments of each `WordTable`, and `categories` counts the lexicons'.
     """
 
     def __init__(
@@ -44,11 +34,11 @@ class TaggerModel(keras.Model):
     ) -> None:
         super().__init__(**{"name": "tagger", **kwargs})
         self.shape = shape = Architecture(**architecture)
-        self.labels, self.character_types, self.categories = list(labels), list(character_types), categories
+        self.labels, self.character_types = list(labels), list(character_types)
         self.tables = [WordTable(**table, name=f"words_{i}") for i, table in enumerate(tables)]
         for table in self.tables:
             table.build((None,))
-        self.word_size = self._build_word_stage(shape)
+        self.build_placing(self._build_word_stage(shape), categories)
         self._build_sentence_stage(shape)
         self.built = True
 
@@ -77,9 +67,7 @@ class TaggerModel(keras.Model):
         return shape.projection or size
 
     def _build_sentence_stage(self, shape: Architecture) -> None:
-        size = self.word_size + self.categories * MATCH_CODES
-        if self.categories:
-            self.matches = lookup_table(self.categories * MATCH_CODES, MATCH_CODES, "matches")
+        size = self.placed_size
         if shape.encoder == "window":
             self.hidden = keras.layers.Dense(2 * shape.units, "hard_tanh", name="window")
             self.hidden.build((None, size * shape.window))
@@ -114,15 +102,6 @@ class TaggerModel(keras.Model):
             words = layer(words)
         return words
 
-    def place_words(self, words: Tensor, tokens: Tensor, matches: Tensor) -> Tensor:
-        """The encoder's input (batch, steps, size)."""
-        placed = tf.gather(words, tokens)
-        if not self.categories:
-            return placed
-        codes = tf.gather(self.matches.embeddings, matches + tf.range(self.categories) * MATCH_CODES)
-        size = self.categories * MATCH_CODES
-        return tf.concat([placed, tf.reshape(codes, [tf.shape(tokens)[0], tf.shape(tokens)[1], size])], 2)
-
     def read_window(self, placed: Tensor, lengths: Tensor, training: bool = False) -> Tensor:
         """Collobert et al.'s feed-forward encoder. Beyond a sentence's ends it sees zeros."""
         width, steps = self.shape.window, tf.shape(placed)[1]
@@ -144,8 +123,7 @@ class TaggerModel(keras.Model):
             weight.assign(weight * factor)
 
     def call(self, inputs: dict[str, Tensor], training: bool = False) -> Tensor:
-        words = self.encode_words(inputs["characters"], inputs["rows"], inputs["cases"], training)
-        placed = self.place_words(words, inputs["tokens"], inputs["matches"])
+        placed = self.read_words(inputs, training)
         if self.shape.encoder == "window":
             return self.emit(self.read_window(placed, inputs["lengths"], training))
         return self.emit(self.bilstm(placed, lengths=inputs["lengths"], training=training))

@@ -1,15 +1,20 @@
 """Every setting of a run, with its default."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from kerasner.lexicon.matching import Encoding, Matching
-from kerasner.models.architecture import Architecture, Settings, Share
+from kerasner.models.architecture import Architecture, DetectorArchitecture, Settings, Share
+
+_STEPS = 3000
+_EPOCHS = 30
 
 
 class RunConfig(Settings):
     """What the tagger and the unseen-entity detector have in common."""
+
+    presets: ClassVar[str] = "."
 
     format: Literal[1] = 1
     dataset: str = ""
@@ -74,5 +79,18 @@ class TaggerConfig(Architecture, RunConfig):
         return self.model_copy(update={"batch_size": batch_size, "epochs": epochs})
 
 
-_STEPS = 3000
-_EPOCHS = 30
+class DetectorConfig(DetectorArchitecture, RunConfig):
+    presets: ClassVar[str] = "unseen"
+
+    max_word_length: Annotated[int, Field(ge=2)] = 21
+    vocabulary: PositiveInt = 10_000
+    types: list[str] = []
+    learn_entities: bool = False
+    random_names: Literal["none", "train", "all"] = "none"
+    threshold: Share = 0.5
+
+    epochs: PositiveInt = 8
+    batch_size: PositiveInt = 20
+    sequence_length: PositiveInt = 35
+    learning_rate: PositiveFloat = 0.005
+    schedule: Literal["cosine", "halve"] = "cosine"

@@ -27,8 +27,10 @@ class Trainer(Protocol):
     """An epoch depends only on its number, the history, and the variables, which include random states."""
 
     epochs: int
-    model: Any
     step: Any
+
+    @property
+    def model(self) -> Any: ...
 
     def train_epoch(self, history: list[Epoch], advance: Callable[[float], None]) -> float:
         """Gives the loss per token. Calls `advance` with parts that add up to 1."""

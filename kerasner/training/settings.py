@@ -36,7 +36,6 @@ def read_toml(path: Path) -> dict[str, Any]:
 def build_config(
     kind: type[Config],
     *,
-    presets: Path = PRESETS,
     preset: str | None = None,
     file: Path | None = None,
     assignments: Iterable[str] = (),
@@ -55,7 +54,7 @@ def build_config(
         }
     if preset is None and (stored | given).get("dataset") == "demo":
         preset = "demo"
-    values = _preset(presets, preset) | stored | given
+    values = _preset(PRESETS / kind.presets, preset) | stored | given
     if values.get("init") and "init" in kind.model_fields:
         values = _fine_tuning(values)
     return validated(kind, values, file if stored.keys() - given.keys() else None)

@@ -1,5 +1,6 @@
 """A model's training step and predictions as compiled graphs, each traced once for all shapes."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -9,9 +10,10 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from kerasner.layers.types import Tensor
-from kerasner.models.tagger import INPUTS
+from kerasner.models.staged import INPUTS
 from kerasner.training.batches import Encoded, Inputs
 
+_WARM_UP = 0.02
 _INPUTS = {name: tf.TensorSpec([None] * rank, tf.int32) for name, rank in INPUTS.items()}
 _OPTIMIZERS = {
     "adam": keras.optimizers.Adam,
@@ -20,18 +22,24 @@ _OPTIMIZERS = {
 }
 
 
+def cosine_pace(done: float) -> float:
+    """The share of the learning rate to use: a short warm-up, then a cosine down to 0."""
+    return min(done / _WARM_UP, (1 + math.cos(math.pi * done)) / 2)
+
+
 def compiled(function: Callable[..., Any], *more: Any) -> Any:
     """For a function of a model's inputs, then of tensors with the specs in `more`."""
     return tf.function(function, input_signature=[_INPUTS, *more], autograph=False).get_concrete_function()
 
 
-def per_token(function: Any, encoded: Encoded, dtype: type[Any] = np.int32) -> NDArray[Any]:
-    """The results of a compiled function that gives (batch, steps), for all tokens laid end to end."""
-    results = np.zeros(len(encoded.text.index), dtype)
+def per_token(function: Any, encoded: Encoded) -> NDArray[Any]:
+    """The results of a compiled function that gives (batch, steps, ...), for all tokens laid end to end."""
+    order, results = [], []
     for inputs, places in encoded.in_order():
         real = np.arange(places.shape[1]) < inputs["lengths"][:, None]
-        results[places[real]] = function(inputs).numpy()[real]
-    return results
+        order.append(places[real])
+        results.append(function(inputs).numpy()[real])
+    return np.concatenate(results)[np.concatenate(order).argsort()]
 
 
 class Step:

@@ -1,6 +1,5 @@
 """Training the tagger."""
 
-import math
 import random
 from collections.abc import Callable, Sequence
 
@@ -22,9 +21,7 @@ from kerasner.training.config import TaggerConfig
 from kerasner.training.finetune import inherit_weights, prepare_from
 from kerasner.training.loop import Epoch
 from kerasner.training.material import Material, prepare
-from kerasner.training.steps import Step, compiled, per_token
-
-_WARM_UP = 0.02
+from kerasner.training.steps import Step, compiled, cosine_pace, per_token
 
 
 def material_for(
@@ -33,30 +30,35 @@ def material_for(
     return (prepare_from if config.init else prepare)(config, splits, sources, taught)
 
 
+def initial_model(config: TaggerConfig, material: Material) -> TaggerModel:
+    keras.utils.set_random_seed(config.seed)
+    model = TaggerModel(
+        architecture=config.architecture().model_dump(),
+        labels=material.labels,
+        character_types=material.featuriser.alphabet.types,
+        tables=[
+            {
+                "rows": len(t.matrix),
+                "size": t.matrix.shape[1],
+                "updated": t.updated * bool(config.word_learning_rate),
+            }
+            for t in material.tables
+        ],
+        categories=material.featuriser.categories,
+    )
+    for layer, table in zip(model.tables, material.tables, strict=True):
+        layer.set_vectors(table.matrix)
+    if material.inherited:
+        inherit_weights(model, material)
+    return model
+
+
 class TaggerTrainer:
-    def __init__(self, config: TaggerConfig, material: Material) -> None:
+    def __init__(self, config: TaggerConfig, material: Material, model: TaggerModel | None = None) -> None:
         self._taught = min(config.taught_per_epoch, len(material.taught))
         self.config = config = config.sized_for(len(material.train) + self._taught)
         self.material, self.epochs = material, config.epochs
-        keras.utils.set_random_seed(config.seed)
-        self.model = TaggerModel(
-            architecture=config.architecture().model_dump(),
-            labels=material.labels,
-            character_types=material.featuriser.alphabet.types,
-            tables=[
-                {
-                    "rows": len(t.matrix),
-                    "size": t.matrix.shape[1],
-                    "updated": t.updated * bool(config.word_learning_rate),
-                }
-                for t in material.tables
-            ],
-            categories=material.featuriser.categories,
-        )
-        for layer, table in zip(self.model.tables, material.tables, strict=True):
-            layer.set_vectors(table.matrix)
-        if material.inherited:
-            inherit_weights(self.model, material)
+        self.model = model or initial_model(config, material)
         self.step = Step(
             self.model, optimizer=config.optimizer, clip_norm=config.clip_norm, batch_size=config.batch_size
         )
@@ -74,7 +76,8 @@ class TaggerTrainer:
         for number, batch in enumerate(batches):
             inputs, places = encoded.batch(batch)
             inputs["rows"][rng.random(len(inputs["rows"])) < config.word_dropout] = UNKNOWN
-            pace = self._pace((epoch + (number + 0.5) / len(batches)) / self.epochs)
+            done = (epoch + (number + 0.5) / len(batches)) / self.epochs
+            pace = cosine_pace(done) if config.schedule == "cosine" else 1.0
             loss += self.step(
                 inputs, targets[places], pace * config.learning_rate, pace * config.word_learning_rate
             )
@@ -108,11 +111,6 @@ class TaggerTrainer:
         order = np.random.default_rng(self.config.seed).permutation(len(taught))
         turn = range(epoch * self._taught, (epoch + 1) * self._taught)
         return self.material.train + [taught[order[at % len(taught)]] for at in turn]
-
-    def _pace(self, done: float) -> float:
-        if self.config.schedule == "constant":
-            return 1.0
-        return min(done / _WARM_UP, (1 + math.cos(math.pi * done)) / 2)
 
 
 def tag_numbers(sentences: Sequence[Sentence], labels: Sequence[str]) -> NDArray[np.int32]:

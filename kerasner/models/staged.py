@@ -1,0 +1,49 @@
+"""What both models share: a word stage that sees each word alone, whose results are placed into sentences."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from kerasner.layers.types import Tensor
+
+INPUTS = {"characters": 2, "rows": 2, "cases": 1, "tokens": 2, "matches": 3, "lengths": 1}
+"""The rank of each input. All are int32."""
+
+_MATCH_CODES = 5
+
+
+def lookup_table(rows: int, size: int, name: str) -> Any:
+    table = keras.layers.Embedding(rows, size, keras.initializers.RandomNormal(stddev=1.0), name=name)
+    table.build()
+    return table
+
+
+class StagedModel(keras.Model):
+    """`characters`, `rows` and `cases` describe each distinct word of a batch once.
+
+    `tokens` (batch, steps) points at those words, and `matches` holds each token's lexicon codes.
+    """
+
+    def build_placing(self, word_size: int, categories: int) -> None:
+        self.word_size, self.categories = word_size, categories
+        self.placed_size = word_size + categories * _MATCH_CODES
+        if categories:
+            self.matches = lookup_table(categories * _MATCH_CODES, _MATCH_CODES, "matches")
+
+    def encode_words(self, characters: Tensor, rows: Tensor, cases: Tensor, training: bool = False) -> Tensor:
+        """(words, word_size)"""
+        raise NotImplementedError
+
+    def place_words(self, words: Tensor, tokens: Tensor, matches: Tensor) -> Tensor:
+        """(batch, steps, placed_size)"""
+        placed = tf.gather(words, tokens)
+        if not self.categories:
+            return placed
+        codes = tf.gather(self.matches.embeddings, matches + tf.range(self.categories) * _MATCH_CODES)
+        shape = [tf.shape(tokens)[0], tf.shape(tokens)[1], self.placed_size - self.word_size]
+        return tf.concat([placed, tf.reshape(codes, shape)], 2)
+
+    def read_words(self, inputs: dict[str, Tensor], training: bool) -> Tensor:
+        words = self.encode_words(inputs["characters"], inputs["rows"], inputs["cases"], training)
+        return self.place_words(words, inputs["tokens"], inputs["matches"])

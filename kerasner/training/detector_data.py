@@ -1,0 +1,66 @@
+"""The detector's sentences and its vocabulary of ordinary words."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from kerasner.data.corpus import Sentence, Source, Splits, labels_of, only_types
+from kerasner.data.documents import read_sentences
+from kerasner.errors import KerasnerError
+from kerasner.runtime.detector import class_key
+from kerasner.text.tags import Span
+from kerasner.text.tokens import Tokenizer
+from kerasner.training.augment import random_string, replace_names
+from kerasner.training.config import DetectorConfig
+from kerasner.training.splits import load_splits, split_off_dev
+
+_MAX_DEV = 2000
+
+
+def load_detector_data(config: DetectorConfig) -> tuple[Splits, list[Source]]:
+    if config.text and (config.dataset or config.train):
+        raise KerasnerError("give either labelled data or --text, not both")
+    if config.text:
+        return _unlabelled(config)
+    splits, sources = load_splits(config)
+    if unknown := set(config.types) - set(labels_of(splits.train)):
+        raise KerasnerError(
+            f"the data has no type {', '.join(unknown)}; it has {', '.join(labels_of(splits.train))}"
+        )
+    train, dev, test = (only_types(part, config.types) for part in splits)
+    if config.random_names == "all" or config.dataset == "ptb":
+        dev, test = with_random_names(dev, random.Random(0)), with_random_names(test, random.Random(1))
+    return Splits(train, dev, test), sources
+
+
+def with_random_names(sentences: Sequence[Sentence], rng: random.Random) -> list[Sentence]:
+    return [
+        replace_names(sentence, lambda name, _: [random_string(rng) for _ in name]) for sentence in sentences
+    ]
+
+
+def ordinary_words(sentences: Sequence[Sentence], size: int) -> list[str]:
+    counts = Counter(
+        class_key(token) for s in sentences for token, tag in zip(s.tokens, s.tags, strict=True) if tag == "O"
+    )
+    return [word for word, _ in counts.most_common(size)]
+
+
+def _unlabelled(config: DetectorConfig) -> tuple[Splits, list[Source]]:
+    """Without labels, every word that is too rare for the vocabulary counts as an entity."""
+    texts = list(read_sentences(config.text, Tokenizer(), config.encoding))
+    counts = Counter(class_key(token) for tokens in texts for token in tokens)
+    common = {word for word, count in counts.most_common(config.vocabulary) if count > 1}
+    sentences = [
+        Sentence(
+            tokens,
+            [Span(i, i + 1, "RARE") for i, t in enumerate(tokens) if class_key(t) not in common],
+            path=config.text[0],
+        )
+        for tokens in texts
+    ]
+    if not common or sum(bool(sentence.spans) for sentence in sentences) < 2:
+        raise KerasnerError(f"{', '.join(config.text)}: too little text; it needs both common and rare words")
+    splits = split_off_dev(Splits(sentences, [], []), min(config.dev_share, _MAX_DEV / len(sentences)))
+    return splits, [Source("text", Path(file).name, "supplied by the user") for file in config.text]

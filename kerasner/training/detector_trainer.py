@@ -1,0 +1,78 @@
+"""Training the detector of unseen entities."""
+
+import random
+from collections.abc import Callable
+
+import keras
+import numpy as np
+
+from kerasner.data.corpus import Source, Splits, inside_entities
+from kerasner.features.characters import Alphabet
+from kerasner.features.featuriser import Featuriser
+from kerasner.models.architecture import DetectorArchitecture
+from kerasner.models.detector import IGNORED, DetectorModel
+from kerasner.runtime.detector import ENTITY, REST, Reading, classes_of
+from kerasner.text.tokens import Tokenizer
+from kerasner.training.batches import Encoded
+from kerasner.training.config import DetectorConfig
+from kerasner.training.detector_data import ordinary_words, with_random_names
+from kerasner.training.loop import Epoch
+from kerasner.training.material import load_lexicons, word_counts
+from kerasner.training.steps import Step, compiled, cosine_pace, per_token
+
+
+class DetectorTrainer:
+    def __init__(self, config: DetectorConfig, splits: Splits, sources: list[Source]) -> None:
+        self.config, self.epochs, self._splits = config, config.epochs, splits
+        self.vocabulary = ordinary_words(splits.train, config.vocabulary)
+        tokenizer = Tokenizer.learn(sentence.tokens for sentence in splits.train)
+        alphabet = Alphabet.learn(word_counts(splits.train), config.max_word_length)
+        self.featuriser = Featuriser(tokenizer, alphabet, lexicons=load_lexicons(config, tokenizer, sources))
+        keras.utils.set_random_seed(config.seed)
+        self.model = DetectorModel(
+            architecture=config.model_dump(include=set(DetectorArchitecture.model_fields)),
+            alphabet_size=len(alphabet.types),
+            classes=REST + 1 + len(self.vocabulary),
+            categories=self.featuriser.categories,
+        )
+        self.step = Step(
+            self.model, optimizer=config.optimizer, clip_norm=config.clip_norm, batch_size=config.batch_size
+        )
+        self._predict = compiled(self.model.best_with_confidence)
+        self._dev = Encoded(self.featuriser, [sentence.tokens for sentence in splits.dev])
+
+    def train_epoch(self, history: list[Epoch], advance: Callable[[float], None]) -> float:
+        config, epoch, sentences = self.config, len(history), self._splits.train
+        rng = np.random.default_rng([config.seed, epoch])
+        if config.random_names != "none" or config.dataset == "ptb":
+            sentences = with_random_names(sentences, random.Random(int(rng.integers(2**62))))
+        tokens = [token for sentence in sentences for token in sentence.tokens]
+        targets = classes_of(tokens, self.vocabulary)
+        targets[inside_entities(sentences)] = ENTITY if config.learn_entities else IGNORED
+        size = config.sequence_length
+        encoded = Encoded(self.featuriser, [tokens[at : at + size] for at in range(0, len(tokens), size)])
+        batches = encoded.shuffled(config.batch_size, rng)
+        # The paper's rate for SGD is for a batch's mean, and a step takes its sum.
+        rate = config.learning_rate / (config.batch_size if config.optimizer == "sgd" else 1)
+        loss = 0.0
+        for number, batch in enumerate(batches):
+            inputs, places = encoded.batch(batch)
+            done = (epoch + (number + 0.5) / len(batches)) / self.epochs
+            pace = cosine_pace(done) if config.schedule == "cosine" else 0.5 ** _stalls(history)
+            loss += self.step(inputs, targets[places], pace * rate)
+            advance(1 / len(batches))
+        return loss / len(targets)
+
+    def dev_score(self) -> float:
+        classes, confidence = per_token(self._predict, self._dev).T
+        found, gold = (
+            Reading(classes, confidence).flags(self.config.threshold),
+            inside_entities(self._splits.dev),
+        )
+        return 2 * int((found & gold).sum()) / max(int(found.sum() + gold.sum()), 1)
+
+
+def _stalls(history: list[Epoch]) -> int:
+    """The epochs that did not beat the best dev score before them."""
+    scores = np.array([epoch["dev_f1"] for epoch in history], float)
+    return int((scores[1:] <= np.maximum.accumulate(scores)[:-1]).sum())
