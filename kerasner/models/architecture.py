@@ -24,7 +24,7 @@ class Architecture(Settings):
     layers: PositiveInt = 1
     window: PositiveInt = 5
     loss: Literal["crf", "cross-entropy"] = "crf"
-    input_dropout: Share = 0.2
+    input_dropout: Share = 0.15
     dropout: Share = 0.4
 
     @model_validator(mode="after")

@@ -1,4 +1,6 @@
-"""Temperature scaling: one factor on every path's score, chosen on the dev set."""
+"""Two numbers fitted on the dev set after training: a temperature, and a bonus for starting an entity."""
+
+from collections.abc import Callable
 
 import numpy as np
 import tensorflow as tf
@@ -12,6 +14,8 @@ from kerasner.training.steps import compiled
 
 # IMPOSSIBLE must stay recognisable after scaling, so no factor goes down to a half.
 _FACTORS = np.linspace(0.55, 1.2, 14, dtype=np.float32)
+_BONUS_STEP = 0.5
+_CLEAR_GAIN = 0.002
 
 
 def best_sharpness(model: TaggerModel, dev: Encoded, tags: NDArray[np.int32]) -> float:
@@ -27,3 +31,23 @@ def best_sharpness(model: TaggerModel, dev: Encoded, tags: NDArray[np.int32]) ->
     measure = compiled(likelihoods, tf.TensorSpec([None, None], tf.int32))
     totals = sum(measure(inputs, tags[places]).numpy() for inputs, places in dev.in_order())
     return float(_FACTORS[np.argmax(totals)])
+
+
+def add_entity_bonus(model: TaggerModel, dev_f1: Callable[[], float]) -> None:
+    """On text unlike its training data a tagger misses far more than it invents. A bonus evens that out.
+
+    It is added only while it clearly helps, so it stays 0 where train and dev are alike.
+    """
+    opens = np.array([tag[0] in "BS" for tag in model.crf.tags], np.float32)
+
+    def add(amount: float) -> None:
+        model.crf.transitions.assign_add(np.tile(amount * opens, (len(opens), 1)))
+        model.crf.start.assign_add(amount * opens)
+
+    best = dev_f1()
+    while True:
+        add(_BONUS_STEP)
+        if (score := dev_f1()) < best + _CLEAR_GAIN:
+            add(-_BONUS_STEP)
+            return
+        best = score

@@ -63,10 +63,10 @@ class TaggerConfig(Architecture, RunConfig):
     schedule: Literal["cosine", "constant"] = "cosine"
     calibrate: bool = True
 
-    word_dropout: Share = 0.05
+    word_dropout: Share = 0.1
     lower_case: Share = 0.1
     upper_case: Share = 0.04
-    swap_names: Share = 0.0
+    swap_names: Share = 0.2
     random_names: Share = 0.0
 
     converged_f1: Share = 0.0

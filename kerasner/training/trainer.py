@@ -2,13 +2,15 @@
 
 import random
 from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import keras
 import numpy as np
 from numpy.typing import NDArray
 from seqeval.metrics import f1_score
 
-from kerasner.data.corpus import Sentence, Source, Splits
+from kerasner.data.corpus import Sentence, Source, Splits, labels_of
 from kerasner.features.vocabulary import UNKNOWN
 from kerasner.models.restore import build_tagger
 from kerasner.models.tagger import TaggerModel
@@ -16,12 +18,14 @@ from kerasner.models.weights import get_weights
 from kerasner.text.tags import bioes_tags
 from kerasner.training.augment import Augmenter
 from kerasner.training.batches import Encoded
-from kerasner.training.calibration import best_sharpness
+from kerasner.training.calibration import add_entity_bonus, best_sharpness
 from kerasner.training.config import TaggerConfig
 from kerasner.training.finetune import inherit_weights, prepare_from
 from kerasner.training.loop import Epoch
 from kerasner.training.material import Material, prepare
 from kerasner.training.steps import Step, compiled, cosine_pace, per_token
+
+_ENOUGH_FOR_BONUS = 200
 
 
 def material_for(
@@ -85,12 +89,13 @@ class TaggerTrainer:
         return loss / len(targets)
 
     def dev_score(self) -> float | None:
-        dev, encoded = self.material.dev, self.material.encoded_dev
-        if not dev:
-            return None
-        names = np.array(bioes_tags(self.material.labels), object)[per_token(self._best_tags, encoded)]
+        return self._dev_f1(self._best_tags) if self.material.dev else None
+
+    def _dev_f1(self, best_tags: Any) -> float:
+        encoded = self.material.encoded_dev
+        names = np.array(bioes_tags(self.material.labels), object)[per_token(best_tags, encoded)]
         found = [part.tolist() for part in np.split(names, encoded.starts[1:])]
-        return float(f1_score([sentence.tags for sentence in dev], found, zero_division=0))
+        return float(f1_score([sentence.tags for sentence in self.material.dev], found, zero_division=0))
 
     def finished_model(self) -> TaggerModel:
         """As it is saved: learnt corrections are folded into the int8 tables, and scores are calibrated."""
@@ -103,6 +108,8 @@ class TaggerTrainer:
             model.sharpen(
                 best_sharpness(model, material.encoded_dev, tag_numbers(material.dev, material.labels))
             )
+            if labels_of(material.dev).total() >= _ENOUGH_FOR_BONUS:
+                add_entity_bonus(model, partial(self._dev_f1, compiled(model.best_tags)))
         return model
 
     def _sentences(self, epoch: int) -> list[Sentence]:

@@ -1,0 +1,83 @@
+"""The worker processes on this machine. They share features that were computed once."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.process import BaseProcess
+
+from kerasner.console import say
+from kerasner.errors import KerasnerError
+from kerasner.training.config import TaggerConfig
+from kerasner.training.material import Material
+from kerasner.training.startup import start_tensorflow
+
+_SEARCH_OVER, _RETIRED, _REFUSED = 0, 10, 11
+
+
+class Crew:
+    """`name` starts each worker's id. `on_death` is told the id of one that was killed."""
+
+    def __init__(
+        self,
+        size: int,
+        address: str,
+        name: str,
+        config: TaggerConfig,
+        material: Material,
+        on_death: Callable[[str], None] = lambda worker: None,
+    ) -> None:
+        self._size, self._name, self._on_death = size, name, on_death
+        self._arguments = address, config, material
+        self._processes: list[BaseProcess] = []
+
+    def tend(self) -> bool:
+        """Replace workers that have retired or died. Gives whether any are still needed."""
+        for process in [process for process in self._processes if not process.is_alive()]:
+            self._processes.remove(process)
+            if process.exitcode == _SEARCH_OVER:
+                self._size -= 1
+            elif process.exitcode in (_REFUSED, 1):
+                raise KerasnerError("a worker could not go on")
+            elif process.exitcode != _RETIRED:
+                self._on_death(process.name)
+        while len(self._processes) < self._size:
+            name = f"{self._name}-{uuid.uuid4().hex[:8]}"
+            process = multiprocessing.get_context("spawn").Process(
+                target=_main, args=(name, *self._arguments), name=name, daemon=True
+            )
+            # A worker that is killed while it reads its arguments breaks the pipe.
+            with suppress(BrokenPipeError):
+                process.start()
+                self._processes.append(process)
+        return bool(self._processes)
+
+    def close(self) -> None:
+        for process in self._processes:
+            process.kill()
+            process.join()
+
+
+def _main(name: str, address: str, config: TaggerConfig, material: Material) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    host, _, port = address.rpartition(":")
+    os.environ.update(KERASTUNER_ORACLE_IP=host, KERASTUNER_ORACLE_PORT=port, KERASTUNER_TUNER_ID=name)
+    start_tensorflow(config.threads)
+    from kerasner.tuning.worker import work
+
+    try:
+        sys.exit(_SEARCH_OVER if work(config, material) else _RETIRED)
+    except KerasnerError as error:
+        say(f"error: {error}")
+        sys.exit(_REFUSED)
+
+
+def _die_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

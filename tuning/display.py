@@ -1,0 +1,113 @@
+"""A search on the screen while it runs, and as a page afterwards."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import accumulate
+from typing import Any
+
+from kerasner.console import say, table
+from kerasner.evaluation.pages import Chart, Series, render
+from kerasner.evaluation.significance import show_spread
+from kerasner.tuning.ledger import Ledger, Record
+from kerasner.tuning.space import Space
+
+_HEADER = ("trial", "round", "status", "epochs", "dev F1", "cost", "settings")
+_ROWS = 8
+
+
+def show_settings(values: Mapping[str, Any]) -> str:
+    return " ".join(f"{k}={v:.3g}" if isinstance(v, float) else f"{k}={v}" for k, v in sorted(values.items()))
+
+
+def _row(ledger: Ledger, r: Record) -> list[object]:
+    f1 = f"{100 * max(r.curve, default=r.f1):.2f}" if r.curve or r.has_score else ""
+    cost = f"{r.cost:.0f}" if r.cost else ""
+    return [
+        r.number,
+        ledger.round_name(r.round),
+        r.status,
+        len(r.curve),
+        f1,
+        cost,
+        r.message or show_settings(r.settings),
+    ]
+
+
+@contextmanager
+def live_table(ledger: Ledger) -> Iterator[Callable[[], None]]:
+    """Yield a function that brings the screen up to date. A log gets a line for each trial instead."""
+    if not sys.stderr.isatty():
+        logged = {record.number for record in ledger.records if not record.is_open}
+
+        def log() -> None:
+            for record in ledger.records:
+                if not record.is_open and record.number not in logged:
+                    logged.add(record.number)
+                    say(
+                        ", ".join(
+                            f"{k} {v}" for k, v in zip(_HEADER, _row(ledger, record), strict=True) if v != ""
+                        )
+                    )
+
+        yield log
+        return
+    from rich.console import Console
+    from rich.live import Live
+
+    def draw() -> None:
+        shown = {
+            r.number: r
+            for r in (*ledger.ranked()[:3], *[r for r in ledger.records if r.status != "waiting"][-_ROWS:])
+        }
+        view = table(_HEADER, [_row(ledger, record) for record in shown.values()])
+        view.title = f"the best three and the latest of {len(ledger.records)} trials"
+        view.columns[-1].no_wrap, view.columns[-1].overflow = True, "ellipsis"
+        view.columns[-1].max_width = max(live.console.width - 66, 10)
+        live.update(view, refresh=True)
+
+    with Live(console=Console(stderr=True), auto_refresh=False, redirect_stdout=False) as live:
+        yield draw
+
+
+def search_report(title: str, ledger: Ledger, space: Space) -> str:
+    scored = [record for record in ledger.records if record.has_score]
+    searched = [record for record in scored if record.round < len(ledger.plan.rounds)]
+
+    def by_round(records: list[Record], x: Callable[[Record], float]) -> list[Series]:
+        rounds = sorted({record.round for record in records})
+        return [
+            Series(ledger.round_name(n), [(x(r), 100 * r.f1) for r in records if r.round == n], "dots")
+            for n in rounds
+        ]
+
+    def against(name: str, values: Any) -> Chart:
+        if isinstance(values, list):
+            return Chart(
+                name,
+                "dev F1",
+                by_round(searched, lambda r: values.index(r.values[name])),
+                x_names=list(map(str, values)),
+            )
+        return Chart(
+            name, "dev F1", by_round(searched, lambda r: r.values[name]), log_x=bool(values.get("log"))
+        )
+
+    best = list(
+        zip((r.number for r in searched), accumulate((100 * r.f1 for r in searched), max), strict=True)
+    )
+    frontier = Series("frontier", [(record.cost, 100 * record.f1) for record in ledger.frontier()], "guide")
+    return render(
+        "search.html",
+        title=title,
+        ledger=ledger,
+        progress=Chart(
+            "trial", "dev F1", [*by_round(scored, lambda r: r.number), Series("best so far", best, "guide")]
+        ),
+        costs=Chart(
+            "cost: thousand multiply-adds a word", "dev F1", [*by_round(searched, lambda r: r.cost), frontier]
+        ),
+        parameters=[against(name, values) for name, values in space.ranges.items()],
+        show_settings=show_settings,
+        show_spread=show_spread,
+    )

@@ -1,0 +1,62 @@
+"""The tagger as a KerasTuner hypermodel."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import keras
+import keras_tuner
+
+from kerasner.training.config import TaggerConfig
+from kerasner.training.distill import load_data
+from kerasner.training.loop import Epoch, Loop
+from kerasner.training.settings import build_config
+from kerasner.training.trainer import TaggerTrainer, initial_model, material_for
+from kerasner.tuning.space import Space, with_values
+
+
+class NERHyperModel(keras_tuner.HyperModel):
+    """For any of KerasTuner's tuners, with `objective=NERHyperModel.objective`.
+
+    `settings` are those of `kerasner train`, such as `dataset="wnut17"` or `train="labels.jsonl"`.
+    The data is read and featurised once, here. The test set is never read.
+    """
+
+    objective = keras_tuner.Objective("val_f1", "max")
+
+    def __init__(self, *, space: str | Path = "default", preset: str | None = None, **settings: Any) -> None:
+        super().__init__()
+        self.space = Space.load(space)
+        self.base = build_config(
+            TaggerConfig, preset=preset or self.space.preset, options=settings | {"train_on_dev": False}
+        )
+        self._material = material_for(self.base, *load_data(self.base, with_test=False))
+
+    def config(self, hp: Any) -> TaggerConfig:
+        return with_values(self.base, self.space.declare(hp))
+
+    def build(self, hp: Any) -> Any:
+        return initial_model(self.config(hp), self._material)
+
+    def fit(
+        self,
+        hp: Any,
+        model: Any,
+        *,
+        epochs: int | None = None,
+        initial_epoch: int = 0,
+        callbacks: Sequence[Any] = (),
+        verbose: Any = 0,
+    ) -> Any:
+        config = with_values(self.config(hp), {"epochs": epochs} if epochs else {})
+        loop = Loop(TaggerTrainer(config, self._material, model))
+        loop.history = [Epoch(epoch=n + 1, loss=0.0, dev_f1=None, seconds=0.0) for n in range(initial_epoch)]
+        listeners = keras.callbacks.CallbackList(list(callbacks), add_history=True, model=model)
+        model.stop_training = False
+        listeners.on_train_begin()
+        for epoch in loop.run():
+            listeners.on_epoch_end(epoch["epoch"] - 1, {"loss": epoch["loss"], "val_f1": epoch["dev_f1"]})
+            if model.stop_training:
+                break
+        listeners.on_train_end()
+        return model.history

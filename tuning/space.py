@@ -1,0 +1,87 @@
+"""Search spaces, written in TOML."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kerasner.errors import KerasnerError
+from kerasner.models.architecture import Architecture
+from kerasner.training.config import TaggerConfig
+from kerasner.training.settings import read_toml, validated
+
+SPACES = Path(__file__).with_name("spaces")
+# The other settings shape the features, which all trials share.
+TUNABLE = (
+    *Architecture.model_fields, "epochs", "batch_size", "equal_length_batches", "optimizer", "learning_rate",
+    "word_learning_rate", "schedule", "clip_norm", "word_dropout", "lower_case", "upper_case", "swap_names",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Space:
+    """Each range is a list of choices, or a table with min, max and optionally step or log."""
+
+    ranges: dict[str, Any]
+    preset: str | None = None
+
+    @classmethod
+    def load(cls, name: str | Path) -> "Space":
+        named = {file.stem: file for file in sorted(SPACES.glob("*.toml"))}
+        path = named.get(str(name), Path(name))
+        if not path.is_file():
+            raise KerasnerError(f"no space '{name}'; give a TOML file or one of {', '.join(named)}")
+        ranges = {key.lower().replace("-", "_"): value for key, value in read_toml(path).items()}
+        preset = ranges.pop("preset", None)
+        if not ranges:
+            raise KerasnerError(f"{path}: there is nothing to search")
+        for setting, values in ranges.items():
+            if setting not in TUNABLE:
+                raise KerasnerError(
+                    f"{path}: '{setting}' cannot be searched; choose from {', '.join(TUNABLE)}"
+                )
+            for value in _extremes(f"{path}: {setting}", values):
+                validated(TaggerConfig, {setting: value}, path)
+        return cls(ranges, preset)
+
+    def declare(self, hp: Any) -> dict[str, Any]:
+        """Register the ranges with KerasTuner's `HyperParameters`, and give the current values."""
+        for name, values in self.ranges.items():
+            if isinstance(values, list):
+                hp.Choice(name, values)
+                continue
+            kind = hp.Float if TaggerConfig.model_fields[name].annotation is float else hp.Int
+            kind(
+                name,
+                values["min"],
+                values["max"],
+                step=values.get("step"),
+                sampling="log" if values.get("log") else "linear",
+            )
+        return {name: hp.get(name) for name in self.ranges}
+
+
+def with_values(config: TaggerConfig, values: Mapping[str, Any]) -> TaggerConfig:
+    return validated(TaggerConfig, config.model_dump() | dict(values))
+
+
+def _extremes(where: str, values: Any) -> list[Any]:
+    if (
+        isinstance(values, list)
+        and len(set(map(type, values))) == 1
+        and not isinstance(values[0], list | dict)
+    ):
+        return values
+    if (
+        isinstance(values, dict)
+        and {"min", "max"} <= values.keys() <= {"min", "max", "step", "log"}
+        and all(isinstance(value, int | float) for value in values.values())
+        and values["min"] < values["max"]
+        and values.get("step", 2) > bool(values.get("log"))
+        and (values["min"] > 0 or not values.get("log"))
+    ):
+        return [values["min"], values["max"]]
+    raise KerasnerError(
+        f"{where} must be a list of choices of one type, or like {{ min = 1, max = 9 }} with an optional "
+        "step, or log = true for a range above 0"
+    )

@@ -1,0 +1,117 @@
+"""A worker process's life: ask the chief for trials, and run them."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+import grpc
+import keras
+import keras_tuner
+from keras_tuner.src.distribute.oracle_client import OracleClient
+
+from kerasner.errors import KerasnerError
+from kerasner.training.config import TaggerConfig
+from kerasner.training.loop import Loop
+from kerasner.training.material import Material
+from kerasner.training.trainer import TaggerTrainer, initial_model
+from kerasner.tuning.costs import file_bytes, tagging_cost
+from kerasner.tuning.proposals import OBJECTIVE
+from kerasner.tuning.space import with_values
+
+_TRIALS = 8
+"""TensorFlow never frees all that a trial builds, so a process retires after this many."""
+_HEARTBEAT = 3.0
+_PATIENCE = 600.0
+
+
+def work(base: TaggerConfig, material: Material) -> bool:
+    """Whether the search is over. KerasTuner's environment variables name the chief and this worker."""
+    client = OracleClient(keras_tuner.Oracle(OBJECTIVE))
+    client.stub = _Patient(client.stub)
+    trained = 0
+    while trained < _TRIALS:
+        trial = client.create_trial(client.tuner_id)
+        values = trial.hyperparameters.values
+        if trial.status == "STOPPED" and "search/message" in values:
+            raise KerasnerError(values["search/message"])
+        if trial.status == "STOPPED":
+            return True
+        if trial.status == "IDLE":
+            time.sleep(0.5)
+            continue
+        result = _attempt(client, trial, base, material)
+        values.update({f"search/{name}": value for name, value in result.items()})
+        client.end_trial(trial)
+        keras.utils.clear_session()
+        trained += result["status"] != "over limit"
+    return False
+
+
+def _attempt(client: Any, trial: Any, base: TaggerConfig, material: Material) -> dict[str, Any]:
+    started, ended = time.monotonic(), threading.Event()
+
+    def beat() -> None:
+        while not ended.wait(_HEARTBEAT):
+            client.update_trial(trial.trial_id, {}, 0)
+
+    def goes_on(epoch: int, f1: float) -> bool:
+        return bool(client.update_trial(trial.trial_id, {"f1": f1}, epoch).status == "RUNNING")
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        result = _run(trial.hyperparameters.values, base, material, goes_on)
+    except ChiefGone:
+        raise
+    except Exception as error:  # whatever ends one trial must not end the search
+        result = {"status": "failed", "message": f"{type(error).__name__}: {str(error).strip()[-300:]}"}
+    finally:
+        ended.set()
+    return result | {"seconds": time.monotonic() - started}
+
+
+def _run(
+    values: dict[str, Any], base: TaggerConfig, material: Material, goes_on: Callable[[int, float], bool]
+) -> dict[str, Any]:
+    settings = {name: value for name, value in values.items() if "/" not in name} | {
+        "seed": values["search/seed"]
+    }
+    config = with_values(
+        base, settings | ({"epochs": values["tuner/epochs"]} if "tuner/epochs" in values else {})
+    )
+    model = initial_model(config, material)
+    costs = {"bytes": file_bytes(model, material), "cost": tagging_cost(model)}
+    if any(0 < values[f"search/max_{name}"] < cost for name, cost in costs.items()):
+        return {"status": "over limit", **costs}
+    trainer = TaggerTrainer(config, material, model)
+    loop = Loop(trainer)
+    for epoch in loop.run():
+        if not goes_on(epoch["epoch"], epoch["dev_f1"] or 0.0):
+            break
+    status = "finished" if len(loop.history) == trainer.epochs else "stopped early"
+    return {"status": status, "f1": loop.best_epoch["dev_f1"], **costs}
+
+
+class ChiefGone(KerasnerError):
+    pass
+
+
+class _Patient:
+    """A stub whose calls outlast a restart of the chief. The chief takes a repeated call as one."""
+
+    def __init__(self, stub: Any) -> None:
+        self._stub = stub
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        def call(request: Any, **_: Any) -> Any:
+            deadline = time.monotonic() + _PATIENCE
+            while (left := deadline - time.monotonic()) > 0:
+                try:
+                    return getattr(self._stub, name)(request, wait_for_ready=True, timeout=left)
+                except grpc.RpcError as error:
+                    if error.code() == grpc.StatusCode.UNKNOWN:
+                        raise ChiefGone(f"the chief failed: {error.details()}") from None
+                    time.sleep(1)
+            raise ChiefGone(f"the chief has not answered for {_PATIENCE / 60:.0f} minutes")
+
+        return call
