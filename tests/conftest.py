@@ -1,8 +1,13 @@
 import pytest
 from hypothesis import settings
 
+from kerasner import Tagger
+from kerasner.training.startup import start_tensorflow
+from support import cli
+
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
+start_tensorflow()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -12,3 +17,30 @@ def _private_folders(tmp_path_factory):
         patch.setenv("KERASNER_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.delenv("KERASNER_DATA", raising=False)
         yield
+
+
+@pytest.fixture(scope="session")
+def demo_run(tmp_path_factory):
+    """A run folder made as the README makes it."""
+    folder = tmp_path_factory.mktemp("runs") / "demo"
+    done = cli("train", "--dataset", "demo", "--output", folder)
+    (folder.parent / "stderr.txt").write_text(done.stderr)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def english():
+    return Tagger.load()
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write text or bytes to a file, exactly as given."""
+
+    def write(content, name="file.txt"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write

@@ -1,8 +1,12 @@
 """Helpers that several test files share."""
 
+import itertools
+import json
 import os
+import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -31,3 +35,27 @@ def cli(*arguments, stdin=None, env=None, cwd=None, ok=True):
     assert (done.returncode == 0) == ok, done.stderr
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def cases(name):
+    """The cases in one of the files under tests/cases, for `parametrize`."""
+    lines = (CASES / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
+    return [pytest.param(case, id=case["name"]) for case in map(json.loads, lines)]
+
+
+def metrics(run):
+    return json.loads((run / "metrics.json").read_text())
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+
+
+def legal_paths(tags, length):
+    """Every sequence of tag numbers that spells whole BIOES entities."""
+    whole = re.compile(r"(?:O |S-\w+ |B-(\w+) (?:I-\1 )*E-\1 )*")
+    paths = itertools.product(range(len(tags)), repeat=length)
+    return [path for path in paths if whole.fullmatch("".join(f"{tags[tag]} " for tag in path))]

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,27 +9,9 @@ from numpy.typing import NDArray
 from kerasner.features.characters import Alphabet, case_class
 from kerasner.features.vocabulary import Vocabulary
 from kerasner.lexicon.matching import Lexicon
+from kerasner.text.flat import Text
 from kerasner.text.normal import normalise
 from kerasner.text.tokens import Tokenizer
-
-
-class Text(NamedTuple):
-    """Sentences laid end to end: token `i` is `words[index[i]]`, and each word is listed once."""
-
-    words: list[str]
-    index: NDArray[np.intp]
-    lengths: NDArray[np.intp]
-
-    @classmethod
-    def of_tokens(cls, tokens: Sequence[str], lengths: Sequence[int] | NDArray[np.intp]) -> "Text":
-        words = list(dict.fromkeys(tokens))
-        numbers = dict(zip(words, range(len(words)), strict=True))
-        index = np.fromiter(map(numbers.__getitem__, tokens), np.intp, len(tokens))
-        return cls(words, index, np.asarray(lengths, np.intp))
-
-    @classmethod
-    def of_sentences(cls, sentences: Sequence[Sequence[str]]) -> "Text":
-        return cls.of_tokens(list(chain.from_iterable(sentences)), list(map(len, sentences)))
 
 
 @dataclass(frozen=True, eq=False)

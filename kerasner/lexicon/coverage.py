@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from kerasner.data.corpus import Sentence
-from kerasner.features.featuriser import Text
 from kerasner.files import replacing
 from kerasner.lexicon.matching import Lexicon
+from kerasner.text.flat import Text
 
 NO_ENTITY = "(no entity)"
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kerasner.features.featuriser import Text
 from kerasner.runtime.model_file import ModelFile
 from kerasner.runtime.network import Network
+from kerasner.text.flat import Text
 from kerasner.text.normal import fold_digits, normalise
 from kerasner.text.pieces import Piece, cut_texts, in_groups
 from kerasner.text.sentences import split_texts

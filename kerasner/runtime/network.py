@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from kerasner.errors import KerasnerError
 from kerasner.features.batches import by_length, grid
-from kerasner.features.featuriser import Text
 from kerasner.runtime.model_file import ModelFile
+from kerasner.text.flat import Text
 
 Vectors = NDArray[np.float32]
 

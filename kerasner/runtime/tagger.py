@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kerasner.features.featuriser import Text
 from kerasner.runtime.cores import in_order, usable_cores
 from kerasner.runtime.model_file import ModelFile
 from kerasner.runtime.network import Network
+from kerasner.text.flat import Text
 from kerasner.text.normal import split_digits
 from kerasner.text.pieces import Piece, cut_texts, in_groups
 from kerasner.text.sentences import split_texts

@@ -1,18 +1,12 @@
 """Changes to the training sentences, drawn afresh for every epoch."""
 
 import random
-import string
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from kerasner.data.corpus import Sentence
 from kerasner.text.tags import Span
 from kerasner.training.config import TaggerConfig
-
-
-def random_string(rng: random.Random) -> str:
-    """Vakurin et al.'s stand-in for a name: 3 to 20 random letters."""
-    return "".join(rng.choices(string.ascii_lowercase, k=rng.randint(3, 20)))
 
 
 def replace_names(sentence: Sentence, substitute: Callable[[list[str], str], list[str]]) -> Sentence:
@@ -42,16 +36,11 @@ class Augmenter:
         config = self._config
 
         def substitute(name: list[str], label: str) -> list[str]:
-            draw = rng.random()
-            if draw < config.swap_names:
-                return list(rng.choice(self._names[label]))
-            if draw < config.swap_names + config.random_names:
-                return [random_string(rng).title() for _ in name]
-            return name
+            return list(rng.choice(self._names[label])) if rng.random() < config.swap_names else name
 
         result = []
         for sentence in sentences:
-            if sentence.spans and (config.swap_names or config.random_names):
+            if sentence.spans and config.swap_names:
                 sentence = replace_names(sentence, substitute)
             draw = rng.random()
             if draw < config.lower_case + config.upper_case:

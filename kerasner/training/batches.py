@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kerasner.features.batches import by_length, grid
-from kerasner.features.featuriser import Featuriser, Text
+from kerasner.features.featuriser import Featuriser
+from kerasner.text.flat import Text
 
 Inputs = dict[str, NDArray[np.int32]]
 

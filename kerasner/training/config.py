@@ -67,7 +67,6 @@ class TaggerConfig(Architecture, RunConfig):
     lower_case: Share = 0.1
     upper_case: Share = 0.04
     swap_names: Share = 0.2
-    random_names: Share = 0.0
 
     converged_f1: Share = 0.0
     converged_on: PositiveInt = 5000

@@ -1,6 +1,7 @@
 """The detector's sentences and its vocabulary of ordinary words."""
 
 import random
+import string
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +12,7 @@ from kerasner.errors import KerasnerError
 from kerasner.runtime.detector import class_key
 from kerasner.text.tags import Span
 from kerasner.text.tokens import Tokenizer
-from kerasner.training.augment import random_string, replace_names
+from kerasner.training.augment import replace_names
 from kerasner.training.config import DetectorConfig
 from kerasner.training.splits import load_splits, split_off_dev
 
@@ -32,6 +33,11 @@ def load_detector_data(config: DetectorConfig) -> tuple[Splits, list[Source]]:
     if config.random_names == "all" or config.dataset == "ptb":
         dev, test = with_random_names(dev, random.Random(0)), with_random_names(test, random.Random(1))
     return Splits(train, dev, test), sources
+
+
+def random_string(rng: random.Random) -> str:
+    """Vakurin et al.'s stand-in for a name: 3 to 20 random letters."""
+    return "".join(rng.choices(string.ascii_lowercase, k=rng.randint(3, 20)))
 
 
 def with_random_names(sentences: Sequence[Sentence], rng: random.Random) -> list[Sentence]:
