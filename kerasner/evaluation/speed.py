@@ -6,6 +6,7 @@ import string
 import sys
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -53,10 +54,11 @@ def measure(tagger: Tagger, sentences: list[str]) -> dict[str, Any]:
 
 
 def peak_megabytes() -> float | None:
-    if sys.platform == "win32":
-        return None
-    import resource
+    if sys.platform == "linux":
+        # getrusage would count the parent's peak too, since Linux keeps it across exec.
+        return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+    if sys.platform == "darwin":
+        import resource
 
-    return (
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    )
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    return None

@@ -71,7 +71,7 @@ def _records(path: str, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
 
 def _tags(record: dict[str, Any]) -> list[Any]:
     """The record's tag for each token; names are preferred to numbers."""
-    if "spans" in record and "text" in record or not record.keys() & _TOKENS:
+    if ("spans" in record and "text" in record) or not record.keys() & _TOKENS:
         return []
     lists = [value for key in _TAGS if isinstance(value := record.get(key), list) and value]
     for kind in (str, int | float):

@@ -1,0 +1,67 @@
+import string
+
+import pytest
+
+from kerasner import KerasnerError, Tagger
+from kerasner.data.datasets import load_dataset
+from kerasner.jobs.train import train
+from kerasner.training import teacher as teaching
+from kerasner.training.config import TaggerConfig
+from kerasner.training.distill import load_data
+from kerasner.training.settings import build_config
+
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
+
+TEXT = "\n\n".join(" ".join(sentence.tokens) for sentence in load_dataset("demo").train)
+
+
+@pytest.fixture
+def teacher(tmp_path):
+    """A real BERT without layers, set by hand to call every capitalised word a NAME."""
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *string.ascii_letters]
+    pieces += [f"##{letter}" for letter in string.ascii_letters]
+    config = transformers.BertConfig(
+        vocab_size=len(pieces),
+        hidden_size=2,
+        num_hidden_layers=0,
+        num_attention_heads=1,
+        id2label={0: "O", 1: "B-NAME"},
+    )
+    model = transformers.BertForTokenClassification(config)
+    vectors = [[0.0, 9.0] if piece in string.ascii_uppercase else [9.0, 0.0] for piece in pieces]
+    model.bert.embeddings.word_embeddings.weight.data = torch.tensor(vectors)
+    model.classifier.weight.data = torch.eye(2)
+    model.save_pretrained(tmp_path / "teacher")
+    vocabulary = {piece: number for number, piece in enumerate(pieces)}
+    transformers.BertTokenizer(vocabulary, do_lower_case=False).save_pretrained(tmp_path / "teacher")
+    return str(tmp_path / "teacher")
+
+
+def test_labelling_goes_on_from_the_cache(teacher, monkeypatch):
+    asked, read = [], teaching._Classifier.read
+    monkeypatch.setattr(
+        teaching._Classifier, "read", lambda self, block: asked.extend(block) or read(self, block)
+    )
+    sentences = [["Ulo", "ran"], ["to", "Port", "Vell"], ["x" * 99] * 9]
+    teaching.teacher_opinions(teacher, sentences[:1])
+    first, second, long = teaching.teacher_opinions(teacher, sentences)
+    assert asked == sentences
+    assert [tag for tag, _ in first + second] == ["B-NAME", "O", "O", "B-NAME", "B-NAME"]
+    assert long[-1] == ("O", 0)
+
+
+def test_a_student_without_gold_data(teacher, write, tmp_path):
+    options = {"teacher": teacher, "text": [write(TEXT)], "vectors": ["none"], "epochs": 3, "units": 8}
+    result = train(build_config(TaggerConfig, options=options), tmp_path / "run")
+    assert Tagger.load(tmp_path / "run").tag_tokens([["we", "met", "Ulo"]]) == [["O", "O", "B-NAME"]]
+    assert [source["kind"] for source in result["sources"]] == ["teacher", "text"]
+
+
+def test_with_gold_data_the_types_must_agree_and_dev_stays_unseen(teacher, write):
+    options = {"teacher": teacher, "text": [write("Ulo ran\n\nKest sat")]}
+    with pytest.raises(KerasnerError, match="differ"):
+        load_data(build_config(TaggerConfig, options=options | {"dataset": "demo"}))
+    gold = {"train": write("Vell B-name\n", "train.txt"), "dev": write("Ulo B-name\nran O\n", "dev.txt")}
+    *_, (taught,) = load_data(build_config(TaggerConfig, options=options | gold))
+    assert (taught.tokens, taught.tags) == (["Kest", "sat"], ["B-name", "O"])

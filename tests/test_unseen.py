@@ -1,0 +1,82 @@
+import json
+
+import numpy as np
+import pytest
+
+from kerasner import KerasnerError, Tagger
+from kerasner.data.corpus import Sentence
+from kerasner.data.datasets import DEMO, load_dataset
+from kerasner.evaluation.detection import Truth
+from kerasner.jobs.unseen import train_detector
+from kerasner.lexicon.lists import read_names
+from kerasner.runtime.detector import Detector
+from kerasner.text.tags import Span
+from kerasner.training.config import DetectorConfig
+from kerasner.training.settings import build_config
+from support import cli
+
+NEWS = "Yesterday Xavi Brontz flew to Oslo. He thanked Xavi Brontz for the help."
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unseen")
+    train_detector(build_config(DetectorConfig, options={"dataset": "demo", "epochs": 15}), folder)
+    return folder
+
+
+def test_find_lists_new_names_and_writes_a_lexicon(run, tmp_path):
+    out = cli(
+        "unseen",
+        "find",
+        "--model",
+        run,
+        "--text",
+        NEWS,
+        "--json",
+        "--min-count",
+        2,
+        "--write-lexicon",
+        tmp_path,
+    )
+    (name,) = map(json.loads, out.stdout.splitlines())
+    assert (name["text"], name["count"]) == ("Xavi Brontz", 2)
+    assert name["example"].startswith("Yesterday Xavi Brontz flew")
+    assert read_names(tmp_path) == {"NEW": ["Xavi Brontz"]}
+    assert Detector.load(run).find(["", " "]) == []
+
+
+def test_a_higher_threshold_trades_precision_for_recall(run, tmp_path):
+    out = cli("unseen", "evaluate", run, DEMO / "test.conll", "--json", "--report", tmp_path / "r.html")
+    scores = json.loads(out.stdout)
+    recalls = [point["recall"] for point in scores["curve"]]
+    assert recalls == sorted(recalls)
+    assert recalls[0] == 0  # entities were left out of the loss, so class 0 never wins
+    assert scores["f1"] > 0.7
+    assert "per entity" in (tmp_path / "r.html").read_text()
+
+
+def test_a_detector_is_not_a_tagger(run):
+    with pytest.raises(KerasnerError, match="holds a detector"):
+        Tagger.load(run)
+
+
+def test_seen_entities_are_left_out_of_the_score():
+    gold = [
+        Sentence(["Ulo", "met", "Port", "Vell"], [Span(0, 1, "PER"), Span(2, 4, "LOC")]),
+        Sentence(["Hi"], []),
+    ]
+    scores = Truth(gold, [Sentence(["Ulo"], [Span(0, 1, "ORG")])]).score(np.array([1, 0, 1, 1, 1], bool))
+    assert (scores["precision"], scores["recall"], scores["support"]) == (2 / 3, 1, 2)
+    assert (scores["entities"]["precision"], scores["entities"]["recall"]) == (0.5, 1)
+
+
+def test_plain_text_with_a_gazetteer_and_the_paper_s_optimiser(write, tmp_path):
+    text = "\n\n".join(" ".join(sentence.tokens) for sentence in load_dataset("demo").train)
+    options = {
+        "text": [write(text)], "lexicons": [write("Oslo,LOC\n", "g.csv")], "vocabulary": 150, "epochs": 3,
+        "char_filters": [8] * 7, "units": 16, "batch_size": 4, "highway_activation": "linear",
+    }  # fmt: skip
+    result = train_detector(build_config(DetectorConfig, preset="paper", options=options), tmp_path / "run")
+    assert result["history"][-1]["loss"] < result["history"][0]["loss"]
+    assert "Xavi Brontz" in " ".join(name.text for name in Detector.load(tmp_path / "run").find([NEWS], 0.99))

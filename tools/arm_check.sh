@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Install the base package from aarch64 wheels alone, and run the English model, float and int8, under qemu.
+# Needs Debian 12 with qemu-user, and an environment with the train extra.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# Debian's Python for arm64, unpacked here without touching the system.
+mkdir -p lists/partial cache/archives/partial system
+touch status
+apt=(-qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o "Dir::State::Lists=$work/lists"
+     -o "Dir::State::Status=$work/status" -o "Dir::Cache=$work/cache" -o Debug::NoLocking=1 -o APT::Sandbox::User=root)
+apt-get "${apt[@]}" update
+apt-get "${apt[@]}" install --yes --download-only --no-install-recommends python3.11 libstdc++6
+for package in cache/archives/*.deb; do dpkg -x "$package" system; done
+
+python -m pip wheel --quiet --no-deps --wheel-dir wheels "$root"
+python -m pip install --quiet --target site --only-binary :all: --python-version 3.11 \
+    --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 wheels/*.whl
+python -m kerasner export en --output int8.onnx --quantize int8
+
+for model in en int8.onnx; do
+    PYTHONPATH=site qemu-aarch64 -cpu cortex-a53 -L system system/usr/bin/python3.11 -m kerasner bench "$model" --sentences 30
+done

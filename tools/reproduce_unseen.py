@@ -1,0 +1,110 @@
+"""Vakurin et al.'s six experiments beside ours, with baselines, as Markdown tables.
+
+    python tools/reproduce_unseen.py [--runs FOLDER] [--preset paper] [--tagger MODEL]
+
+Finished runs are kept, so the script can be stopped and started again.
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from kerasner import Tagger
+from kerasner.data.corpus import inside_entities, only_types
+from kerasner.data.datasets import load_dataset
+from kerasner.evaluation.detection import Truth, score_detector
+from kerasner.jobs.unseen import train_detector
+from kerasner.runtime.detector import Detector, class_key
+from kerasner.training.config import DetectorConfig
+from kerasner.training.detector_data import load_detector_data
+from kerasner.training.settings import build_config
+
+PERSONS = {"dataset": "conll2003", "types": ["PER"], "epochs": 4}
+NAMES = {"dataset": "conll2003", "types": ["PER", "ORG", "LOC"], "epochs": 4}
+MODELS = {
+    "persons": PERSONS | {"learn_entities": True, "threshold": 0},
+    "random": PERSONS | {"learn_entities": True, "threshold": 0, "random_names": "all"},
+    "ignored": PERSONS | {"random_names": "train"},
+    "ptb": {"dataset": "ptb", "epochs": 2},
+    "names": NAMES,
+    "gazetteers": NAMES | {"lexicons": ["senna"]},
+}
+# Title, model, part, whether the names are real, whether seen ones are left out, and the paper's F1.
+EXPERIMENTS = [
+    ("1: persons", "persons", "test", True, False, 0.81),
+    ("2: random strings throughout", "random", "test", False, False, 0.934),
+    ("3: random strings in training only", "random", "test", True, False, 0.054),
+    ("4: the same, with the threshold", "ignored", "test", True, False, 0.39),
+    ("5: Penn Treebank", "ptb", "test", False, False, 0.866),
+    ("6: unseen names, dev", "names", "dev", True, True, 0.649),
+    ("6: unseen names, test", "names", "test", True, True, 0.571),
+    ("6 with gazetteers, dev", "gazetteers", "dev", True, True, 0.657),
+    ("6 with gazetteers, test", "gazetteers", "test", True, True, 0.579),
+]
+
+
+def baselines(train, gold, tagger, types) -> dict[str, np.ndarray]:
+    tokens = [token for sentence in gold for token in sentence.tokens]
+    trained = [token for sentence in train for token in sentence.tokens]
+    inside = inside_entities(train)
+    names = {token for token, is_name in zip(trained, inside, strict=True) if is_name}
+    ordinary = {class_key(token) for token, is_name in zip(trained, inside, strict=True) if not is_name}
+    flags = {
+        "memorised": [token in names for token in tokens],
+        "not in vocabulary": [class_key(token) not in ordinary for token in tokens],
+        "capitalised": [token[0].isupper() for token in tokens],
+    }
+    if types:
+        found = zip(gold, tagger.spans([sentence.tokens for sentence in gold]), strict=True)
+        flags["tagger"] = inside_entities(
+            only_types([replace(s, spans=list(spans)) for s, spans in found], types)
+        )
+    return {name: np.array(values) for name, values in flags.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--runs", type=Path, default=Path("runs/unseen"))
+    parser.add_argument("--preset", default="small")
+    parser.add_argument("--tagger", default="en", help="a tagger trained on CoNLL-2003, to compare with")
+    arguments = parser.parse_args()
+    configs, sizes = {}, {}
+    for name, options in MODELS.items():
+        options = options if arguments.preset == "small" else options | {"epochs": None}
+        configs[name] = build_config(DetectorConfig, preset=arguments.preset, options=options)
+        sizes[name] = train_detector(configs[name], arguments.runs / name, resume=True)["parameters"]
+    tagger, conll = Tagger.load(arguments.tagger), load_dataset("conll2003")
+    columns = ["memorised", "not in vocabulary", "capitalised", "tagger"]
+    print(
+        f"| Experiment | Paper | F1 | Precision | Recall | Accuracy | Weights | Epochs | {' | '.join(columns)} |"
+    )
+    print("|---" * 12 + "|")
+    for title, name, part, is_real, is_unseen, paper in EXPERIMENTS:
+        config = configs[name]
+        splits, _ = load_detector_data(config)
+        gold = only_types(getattr(conll, part), config.types) if is_real else getattr(splits, part)
+        seen = splits.train if is_unseen else []
+        scores, truth = (
+            score_detector(Detector.load(arguments.runs / name), gold, seen_in=seen),
+            Truth(gold, seen),
+        )
+        others = {
+            k: f"{truth.score(v)['f1']:.3f}"
+            for k, v in baselines(splits.train, gold, tagger, config.types).items()
+        }
+        own = [f"{scores[key]:.3f}" for key in ("f1", "precision", "recall", "accuracy")]
+        row = [
+            title,
+            paper,
+            *own,
+            f"{sizes[name] / 1e6:.1f} M",
+            config.epochs,
+            *(others.get(c, "–") for c in columns),
+        ]
+        print(f"| {' | '.join(map(str, row))} |")
+
+
+if __name__ == "__main__":
+    main()

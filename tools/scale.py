@@ -1,0 +1,151 @@
+"""Time and memory on large inputs. For Linux.
+
+python tools/scale.py inputs|stream|lexicon|corpus
+"""
+
+import argparse
+import json
+import random
+import string
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from kerasner import Tagger
+from kerasner.data.datasets import load_dataset
+from kerasner.data.formats import read_corpus
+from kerasner.data.writing import as_conll
+from kerasner.evaluation.speed import made_up_sentences, peak_megabytes
+from kerasner.lexicon.lists import load_lexicon, write_names
+from kerasner.text.tokens import Tokenizer
+
+COMMAND = """
+import atexit, sys
+from kerasner import cli
+from kerasner.evaluation.speed import peak_megabytes
+atexit.register(lambda: print(round(peak_megabytes()), file=sys.stderr))
+cli.main()
+"""
+DBPEDIA = {"LOC": 709_772, "MISC": 328_575, "ORG": 231_868, "PER": 1_074_363}
+
+
+def tag(title: str, path: Path, *options: str) -> None:
+    started = time.perf_counter()
+    command = [sys.executable, "-c", COMMAND, "tag", path, "--format", "jsonl", *options]
+    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=True)
+    print(f"{title}: {time.perf_counter() - started:.1f} s, peak {done.stderr.split()[-1]} MB", flush=True)
+
+
+def text_file(path: Path, megabytes: float, end: str) -> Path:
+    with path.open("w") as file:
+        sentences = made_up_sentences(Tagger.load())
+        while file.tell() < megabytes * 1e6:
+            file.writelines(sentence + end for sentence in islice(sentences, 1000))
+    return path
+
+
+def inputs(folder: Path, megabytes: float) -> None:
+    path = folder / "text.txt"
+    for title, text in {
+        "a 400,000-character token": "x" * 400_000,
+        "200,000 tokens and no sentence end": ", " * 200_000,
+    }.items():
+        path.write_text(text)
+        tag(title, path)
+    tag(f"{megabytes:g} MB on one line", text_file(path, megabytes, " 🚀 "), "--lines")
+
+
+def stream(folder: Path, megabytes: float) -> None:
+    tag(f"{megabytes / 10:g} MB of lines", text_file(folder / "small.txt", megabytes / 10, "\n"), "--lines")
+    path = text_file(folder / "text.txt", megabytes, "\n")
+    for jobs in "12":
+        tag(f"{megabytes:g} MB of lines, --jobs {jobs}", path, "--lines", "--jobs", jobs)
+
+
+def lexicon(folder: Path, _: float) -> None:
+    """Names of one to six words: made-up words, and CoNLL's own, so that real text keeps matching."""
+    rng, splits = random.Random(0), load_dataset("conll2003")
+    real = [token for sentence in splits.train for token in sentence.tokens if token.isalpha()]
+    words = ["".join(rng.choices(string.ascii_lowercase, k=7)) for _ in range(900_000)] + real
+    sizes = [1] * 12 + [2] * 46 + [3] * 24 + [4] * 10 + [5] * 5 + [6] * 3
+    lists = {
+        name: [" ".join(rng.choices(words, k=rng.choice(sizes))) for _ in range(n)]
+        for name, n in DBPEDIA.items()
+    }
+    write_names(folder / "names", lists, "generated")
+    started = time.perf_counter()
+    large, _ = load_lexicon(str(folder / "names"), Tokenizer(), matching="partial")
+    print(
+        f"built in {time.perf_counter() - started:.0f} s, peak {peak_megabytes():.0f} MB; {len(large.keys):,} keys"
+    )
+    del lists
+    from kerasner.training.startup import start_tensorflow
+
+    start_tensorflow()
+    from kerasner.export.convert import export_tagger
+    from kerasner.training.config import TaggerConfig
+    from kerasner.training.material import prepare
+    from kerasner.training.trainer import initial_model
+
+    config = TaggerConfig(vectors=["none"], word_learning_rate=0)
+    material = prepare(config, splits, [])
+    (folder / "text.txt").write_text("".join(" ".join(s.tokens) + "\n" for s in splits.train))
+    for name, lexicons in {"without": (), "with": (large,)}.items():
+        material.featuriser = replace(material.featuriser, lexicons=lexicons)
+        export_tagger(initial_model(config, material), material.featuriser, [], [["A"]]).write(
+            folder / f"{name}.onnx"
+        )
+    for name in ("without", "with") * 2:
+        command = [
+            "-m",
+            "kerasner",
+            "bench",
+            folder / f"{name}.onnx",
+            "--json",
+            "--text",
+            folder / "text.txt",
+            "--sentences",
+            "14000",
+        ]
+        result = json.loads(subprocess.check_output([sys.executable, *command]))
+        print(
+            "{}: loads in {load_seconds:.2f} s, {peak_mb:.0f} MB, {words_per_second:,.0f} words a second".format(
+                name, **result
+            )
+        )
+
+
+def corpus(folder: Path, _: float) -> None:
+    from kerasner.training.startup import start_tensorflow
+
+    start_tensorflow()
+    from kerasner.training.config import TaggerConfig
+    from kerasner.training.trainer import TaggerTrainer, material_for
+
+    splits, config = load_dataset("conll2003"), TaggerConfig(vectors=["none"])
+    for times in (1, 10):
+        (folder / "train.txt").write_text("".join(as_conll(splits.train)) * times)
+        started = time.process_time()
+        train = read_corpus(folder / "train.txt").sentences
+        reading = time.process_time() - started
+        trainer = TaggerTrainer(config, material_for(config, splits._replace(train=train), [], []))
+        started = time.process_time()
+        trainer.train_epoch([], lambda part: None)
+        print(
+            f"{times} × CoNLL-2003: reading {reading:.1f} s, an epoch {time.process_time() - started:.0f} s",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    jobs = {job.__name__: job for job in (inputs, stream, lexicon, corpus)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("job", choices=jobs)
+    parser.add_argument("--megabytes", type=float, default=100)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        jobs[arguments.job](Path(name), arguments.megabytes)
