@@ -13,7 +13,8 @@ SENTENCE = "Flights to Germany resumed."
 WITHOUT_EXTRAS = """
 import sys
 from kerasner import cli
-sys.modules.update(dict.fromkeys(name for names in cli._EXTRAS.values() for name in names))
+# Typer needs pydantic too.
+sys.modules.update(dict.fromkeys(name for names in cli._EXTRAS.values() for name in names if name != "pydantic"))
 cli.main()
 """
 

@@ -102,7 +102,7 @@ def test_foreign_and_newer_files_are_refused(english, write):
     for content in (b"hello", english.model.graph):
         with pytest.raises(KerasnerError, match="not a kerasner model"):
             Tagger.load(write(content))
-    with pytest.raises(KerasnerError, match="format version 2.*upgrade"):
+    with pytest.raises(KerasnerError, match=r"format version 2.*upgrade"):
         Tagger.load(write(english.model.to_bytes()[:-1] + b"2"))
 
 

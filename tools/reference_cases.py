@@ -26,7 +26,7 @@ def reference_cases() -> list[dict]:
         flat = Text.of_tokens(tokens.words, np.diff(sentence_starts(text, tokens)))
         ends = flat.lengths.cumsum()[:-1]
         grid = [
-            np.pad(row, (0, flat.lengths.max() - len(row))).tolist() for row in np.split(flat.index, ends)
+            np.pad(row, (0, flat.lengths.max() - len(row))).tolist() for row in np.split(flat.tokens, ends)
         ]
         inputs = {name: values.tolist() for name, values in featuriser.words(flat.words).items()}
         cases.append(

@@ -9,26 +9,48 @@ import argparse
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 from kerasner.evaluation.significance import converged_runs, show_spread
 
-SHORT = "--epochs 10"
-NO_CNN, NO_CAPS = "--set char_filters=0", "--set capitalisation=false"
-SENNA_VECTORS = "the paper has SENNA's vectors"
-# Folder: title, the paper's F1, seeds, options, and what differs.
+
+class Row(NamedTuple):
+    title: str
+    paper: str
+    options: str
+    differs: str = ""
+    seeds: int = 3
+
+
+VECTORS = "--epochs 10 --set capitalisation=false"
+NO_VECTORS = f"{VECTORS} --vectors none --set word_learning_rate=0.2"
+LEXICON = f"{VECTORS} --lexicon senna"
+THEIRS = "the paper has SENNA's vectors"
 ROWS = {
-    "paper": ("`chiu-conll2003`, train + dev", "91.09 ± 0.15", 2, "--preset chiu-conll2003", "no DBpedia lexicon"),
-    "feed-forward": ("Feed-forward + vectors + caps + lexicon", "89.67", 3, f"{SHORT} {NO_CNN} --set encoder=window --lexicon senna", f"{SENNA_VECTORS} and DBpedia"),
-    "blstm": ("BLSTM", "76.29", 3, f"{SHORT} {NO_CNN} {NO_CAPS} --vectors none --set word_learning_rate=0.2", ""),
-    "blstm-cnn": ("BLSTM-CNN", "83.38", 3, f"{SHORT} {NO_CAPS} --vectors none --set word_learning_rate=0.2", ""),
-    "vectors": ("+ vectors", "90.91", 3, f"{SHORT} {NO_CAPS}", SENNA_VECTORS),
-    "lexicon-yn": ("+ vectors + lexicon, YN", "–", 3, f"{SHORT} {NO_CAPS} --lexicon senna --set lexicon_encoding=yn", "the paper has this without vectors: 86.21"),
-    "lexicon": ("+ vectors + lexicon, BIOES", "91.23 ± 0.16", 3, f"{SHORT} {NO_CAPS} --lexicon senna", f"{SENNA_VECTORS} and DBpedia"),
-    "no-dropout": ("the same, no dropout", "90.76", 3, f"{SHORT} {NO_CAPS} --lexicon senna --set dropout=0 --set input_dropout=0 --set word_dropout=0", "as above"),
-    "cross-entropy": ("the same, cross-entropy", "–", 3, f"{SHORT} {NO_CAPS} --lexicon senna --set loss=cross-entropy", "the paper says that it did as well"),
-    "no-highway": ("the same, no highway layer", "–", 3, f"{SHORT} {NO_CAPS} --lexicon senna --set highway_layers=0", "the paper never has one"),
-    "accurate": ("`accurate`", "91.23 ± 0.16", 5, "--preset accurate", "two vector tables; train alone in both"),
-}  # fmt: skip
+    "paper": Row("`chiu-conll2003`, train + dev", "91.09 ± 0.15", "--preset chiu-conll2003", "no DBpedia", 2),
+    "feed-forward": Row(
+        "Feed-forward + vectors + caps + lexicon",
+        "89.67",
+        "--epochs 10 --lexicon senna --set char_filters=0 --set encoder=window",
+        f"{THEIRS} and DBpedia",
+    ),
+    "blstm": Row("BLSTM", "76.29", f"{NO_VECTORS} --set char_filters=0"),
+    "blstm-cnn": Row("BLSTM-CNN", "83.38", NO_VECTORS),
+    "vectors": Row("+ vectors", "90.91", VECTORS, THEIRS),
+    "lexicon-yn": Row("+ vectors + lexicon, YN", "–", f"{LEXICON} --set lexicon_encoding=yn"),
+    "lexicon": Row("+ vectors + lexicon, BIOES", "91.23 ± 0.16", LEXICON, f"{THEIRS} and DBpedia"),
+    "no-dropout": Row(
+        "the same, no dropout",
+        "90.76",
+        f"{LEXICON} --set dropout=0 --set input_dropout=0 --set word_dropout=0",
+        f"{THEIRS} and DBpedia",
+    ),
+    "cross-entropy": Row("the same, cross-entropy", "–", f"{LEXICON} --set loss=cross-entropy"),
+    "no-highway": Row("the same, no highway layer", "–", f"{LEXICON} --set highway_layers=0"),
+    "accurate": Row(
+        "`accurate`", "91.23 ± 0.16", "--preset accurate", "two vector tables; both on train alone", 5
+    ),
+}
 NEEDS_OTHER_DATA = {
     "SENNA's vectors + both lexicons, train + dev": "91.62 ± 0.33",
     "BLSTM-CNN + DBpedia, partial BIOES": "86.18",
@@ -43,11 +65,11 @@ def main() -> None:
     parser.add_argument("--table-only", action="store_true")
     arguments = parser.parse_args()
     for name in () if arguments.table_only else arguments.rows or ROWS:
-        _, _, seeds, options, _ = ROWS[name]
+        *_, options, _, seeds = ROWS[name]
         command = f"-m kerasner train --dataset conll2003 --resume --seeds {seeds} {options} --output".split()
         subprocess.run([sys.executable, *command, str(arguments.runs / name)], stdout=sys.stderr, check=True)
     print("| Model | Paper | Here | Seeds | What differs |\n|---|---|---|---|---|")
-    for name, (title, paper, _, _, differs) in ROWS.items():
+    for name, (title, paper, _, differs, _) in ROWS.items():
         folder = arguments.runs / name
         scores = (
             [run["test"]["f1"] for run in converged_runs(folder)]

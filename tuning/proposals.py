@@ -31,7 +31,7 @@ class Proposals:
             if plan.fresh_swarm
             else [(r.settings, r.f1) for r in ledger.ranked() if r.round < ledger.round]
         )
-        kind, options = {
+        methods: dict[str, tuple[Any, dict[str, Any]]] = {
             "random": (keras_tuner.oracles.RandomSearchOracle, {"max_trials": _UNLIMITED}),
             "bayesian": (
                 keras_tuner.oracles.BayesianOptimizationOracle,
@@ -39,7 +39,8 @@ class Proposals:
             ),
             "hyperband": (keras_tuner.oracles.HyperbandOracle, {"max_epochs": epochs}),
             "swarm": (ParticleSwarmOracle, {"max_trials": _UNLIMITED, "start": start}),
-        }[plan.rounds[ledger.round]]
+        }
+        kind, options = methods[plan.rounds[ledger.round]]
         self._oracle = type(kind.__name__, (_InMemory, kind), {})(
             objective=OBJECTIVE,
             hyperparameters=hyperparameters,

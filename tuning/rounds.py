@@ -198,7 +198,7 @@ class RoundsOracle(keras_tuner.Oracle):
         return (
             1 / 3 <= done < 0.9
             and len(others) >= _ENOUGH_TO_JUDGE
-            and max(record.curve) < np.quantile(others, 0.25)
+            and max(record.curve) < float(np.quantile(others, 0.25))
         )
 
 

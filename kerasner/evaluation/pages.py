@@ -34,7 +34,8 @@ class Axis:
             step = max(step, 1)
         first = math.floor(low / step + 1e-9)
         marks = [step * n for n in range(first, max(math.ceil(high / step - 1e-9), first + 1) + 1)]
-        self._low, self._high = (-0.5, len(names) - 0.5) if names else (marks[0], marks[-1])
+        self._low: float = -0.5 if names else marks[0]
+        self._high: float = len(names) - 0.5 if names else marks[-1]
         self.ticks = list(enumerate(names)) or [(v, f"{v:.6g}") for v in (10**m if log else m for m in marks)]
 
     def __call__(self, value: float) -> float:

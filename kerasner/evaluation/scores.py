@@ -67,7 +67,8 @@ def grouped(
 
 def familiarity(train: Sequence[Sentence]) -> Callable[[Sentence, Span], str]:
     """After Taillé, Guigue and Gallinari 2020: by whether the text, or a word of it, had this type in training."""
-    texts, words = set(), defaultdict(set)
+    texts = set()
+    words: dict[str, set[str]] = defaultdict(set)
     for sentence in train:
         for span in sentence.spans:
             texts.add((sentence.text_of(span), span.label))
@@ -93,7 +94,7 @@ def reliability(gold: Sequence[Sentence], predictions: Predictions) -> list[Bin]
         spans = set(sentence.spans)
         for span, chance in found.items():
             bins[min(int(chance * _BINS), _BINS - 1)].append((chance, span in spans))
-    return [Bin(*np.mean(rows, axis=0).tolist()[:2], entities=len(rows)) for _, rows in sorted(bins.items())]
+    return [Bin._make([*np.mean(rows, axis=0).tolist(), len(rows)]) for _, rows in sorted(bins.items())]
 
 
 def f1_intervals(

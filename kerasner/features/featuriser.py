@@ -34,7 +34,7 @@ class Featuriser:
 
     def matches(self, text: Text) -> NDArray[np.uint8]:
         """Lexicon codes: (tokens, the categories of every lexicon)."""
-        none = np.zeros((len(text.index), 0), np.uint8)
+        none = np.zeros((len(text.tokens), 0), np.uint8)
         return (
             np.hstack([none, *(lexicon.match(*text) for lexicon in self.lexicons)]) if self.lexicons else none
         )

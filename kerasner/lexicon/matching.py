@@ -118,7 +118,7 @@ def _category_table(
     category: str, names: Iterable[Sequence[str]], matching: Matching, folds_digits: bool
 ) -> tuple[Hashes, NDArray[np.uint8]]:
     numbers: dict[str, int] = {}
-    by_size = defaultdict(list)
+    by_size: dict[int, list[int]] = defaultdict(list)
     for name in names:
         by_size[len(name)].extend(numbers.setdefault(token, len(numbers)) for token in name)
     hashes = _hashes(list(numbers), folds_digits)

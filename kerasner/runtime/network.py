@@ -77,15 +77,15 @@ class Network:
         """Each token's tag and score."""
         vectors, missing = self._cache.get(text.words)
         matches = self._featuriser.matches(text).astype(np.int32)
-        if len(text.lengths) == 1 and len(text.index) and len(missing) <= _BATCH_WORDS:
+        if len(text.lengths) == 1 and len(text.tokens) and len(missing) <= _BATCH_WORDS:
             return self._one_sentence(text, vectors, missing, matches)
         self._fill(text.words, vectors, missing)
-        tags, scores = np.zeros(len(text.index), np.int32), np.zeros(len(text.index), np.float32)
+        tags, scores = np.zeros(len(text.tokens), np.int32), np.zeros(len(text.tokens), np.float32)
         starts = text.lengths.cumsum() - text.lengths
         for batch in by_length(text.lengths, _BATCH_TOKENS):
             places, real = grid(starts[batch], text.lengths[batch])
             found = self._run(
-                known=vectors[text.index[places.ravel()]],
+                known=vectors[text.tokens[places.ravel()]],
                 tokens=np.arange(places.size, dtype=np.int32).reshape(places.shape),
                 matches=matches[places],
                 lengths=text.lengths[batch].astype(np.int32),
@@ -104,7 +104,7 @@ class Network:
         computed, tags, scores = self._run(
             **(self._featuriser.words(new) if new else {}),
             known=vectors,
-            tokens=rows[text.index][None],
+            tokens=rows[text.tokens][None],
             matches=matches[None],
             lengths=text.lengths.astype(np.int32),
         )

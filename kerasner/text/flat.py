@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 
 class Text(NamedTuple):
-    """Sentences laid end to end: token `i` is `words[index[i]]`, and each word is listed once."""
+    """Sentences laid end to end: token `i` is `words[tokens[i]]`, and each word is listed once."""
 
     words: list[str]
-    index: NDArray[np.intp]
+    tokens: NDArray[np.intp]
     lengths: NDArray[np.intp]
 
     @classmethod

@@ -28,7 +28,7 @@ class Encoded:
         """The inputs for these sentences, and the token that stands at each step."""
         lengths = self.text.lengths[numbers]
         places, _ = grid(self.starts[numbers], lengths)
-        words, tokens = np.unique(self.text.index[places], return_inverse=True)
+        words, tokens = np.unique(self.text.tokens[places], return_inverse=True)
         inputs = {name: values[words] for name, values in self._words.items()}
         inputs["characters"] = inputs["characters"][:, : max(self._sizes[words].max(), 1)]
         inputs["tokens"] = tokens.reshape(places.shape).astype(np.int32)

@@ -91,7 +91,7 @@ def write_config(path: Path, config: RunConfig) -> None:
 
 
 def differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> str:
-    changed = [name for name in before | dict(now) if before.get(name) != now.get(name)]
+    changed = [name for name in {**before, **now} if before.get(name) != now.get(name)]
     return "; ".join(f"{name} was {before.get(name)!r} and is now {now.get(name)!r}" for name in changed)
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sqlite3
+import sys
 import warnings
 from collections.abc import Sequence
 from contextlib import closing
@@ -36,12 +37,13 @@ def teacher_opinions(teacher: str, sentences: Sequence[list[str]], *, threads: i
             with progress("labelling", len(missing)) as advance:
                 for first in range(0, len(missing), _BLOCK):
                     names, block = zip(*missing[first : first + _BLOCK], strict=True)
-                    rows = zip(names, map(json.dumps, model.read(block)), strict=True)
+                    fresh = zip(names, map(json.dumps, model.read(block)), strict=True)
                     with store:
-                        store.executemany("INSERT OR REPLACE INTO opinions VALUES (?, ?)", rows)
+                        store.executemany("INSERT OR REPLACE INTO opinions VALUES (?, ?)", fresh)
                     advance(len(block))
         query = "SELECT opinion FROM opinions WHERE sentence = ?"
-        return [json.loads(store.execute(query, (key,)).fetchone()[0]) for key in keys]
+        rows = (json.loads(store.execute(query, (key,)).fetchone()[0]) for key in keys)
+        return [[(sys.intern(tag), chance) for tag, chance in row] for row in rows]
 
 
 def _digest(value: object) -> str:

@@ -76,7 +76,7 @@ def peak_gflops() -> float:
     import onnx.parser
     import onnxruntime
 
-    text = '<ir_version: 8, opset_import: ["": 17]> g (float[1024, 1024] a) => (float[1024, 1024] b) { b = MatMul(a, a) }'
+    text = '<ir_version: 8, opset_import: ["": 17]> g (float[N, N] a) => (float[N, N] b) { b = MatMul(a, a) }'
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(onnx.parser.parse_model(text).SerializeToString(), options)
@@ -157,7 +157,8 @@ def main() -> None:
         found = json.loads(stored.read_text())
         rows[name] |= {"conll": f1(news, found[: len(news)]), "wiki": f1(wiki, found[len(news) :])}
     print(
-        "| | Words a second | × spaCy sm | Sentence, ms: median / 99% | First answer, s | Peak MB | Model MB | Install MB | F1 CoNLL | F1 WikiGold |"
+        "| | Words a second | × spaCy sm | Sentence, ms: median / 99% | First answer, s "
+        "| Peak MB | Model MB | Install MB | F1 CoNLL | F1 WikiGold |"
     )
     print("|---" * 10 + "|")
     for name, r in rows.items():
@@ -170,7 +171,8 @@ def main() -> None:
     peak = peak_gflops()
     for name, each in flops.items():
         print(
-            f"\n{name}: its LSTM's products alone are {each * rows[name]['speed'] / 1e9 / peak:.0%} of the core's {peak:.0f} GFLOP/s."
+            f"\n{name}: its LSTM's products alone are {each * rows[name]['speed'] / 1e9 / peak:.0%} "
+            f"of the core's {peak:.0f} GFLOP/s."
         )
     draw(rows, work / "speed.png")
 

@@ -73,7 +73,7 @@ def _own_tokens(record: dict[str, Any]) -> list[dict[str, Any]]:
 def _mark(text: str, span: Any) -> Mark:
     quoted = None
     if isinstance(span, dict):
-        start, end = (span.get(key, span.get(f"{key}_offset")) for key in ("start", "end"))
+        start, end = (span[key if key in span else f"{key}_offset"] for key in ("start", "end"))
         labels, quoted = span.get("labels") or [span.get("label", span.get("type"))], span.get("text")
     else:
         start, end, *labels = span
