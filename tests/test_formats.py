@@ -131,6 +131,8 @@ def test_reported_faults(case, write):
         ("a 0\nb 3\n", "line 2: the label '3' is a number"),
         ("Ulo B-PER B-LOC\nsaw O O\n", "columns 2 and 3"),
         ("word,tag\na,O\n,,O\n", "line 3"),
+        ("sentence,word,tag\n,a,O\n,b,O\n", "where sentences end"),
+        ("word,tag\na,O\n.,O\nb,O\n.,O\n", "where sentences end"),
         (
             '{"tokens": ["a"], "tags": ["O"]}\n\n{"tokens": ["a", "b"], "tags": ["O"]}',
             "line 3: 2 tokens but 1",

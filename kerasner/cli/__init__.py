@@ -17,7 +17,8 @@ COMMANDS = (
 )  # fmt: skip
 _EXTRAS = {
     "train": (
-        "filelock", "gensim", "grpc", "keras", "keras_tuner", "matplotlib", "msgpack", "onnx", "pydantic", "rdflib", "scipy",
+        "filelock", "gensim", "grpc", "keras", "keras_tuner", "matplotlib", "msgpack", "onnx",
+        "pydantic", "rdflib", "scipy",
         "seqeval", "tensorflow", "tf2onnx", "tomli_w",
     ),
     "distill": ("torch", "transformers"),

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kerasner.errors import place
+from kerasner.text.normal import normalise
 from kerasner.text.tags import Span, to_iob2
 
 
@@ -72,10 +73,14 @@ def labels_of(sentences: Iterable[Sentence]) -> Counter[str]:
 def respell(sentences: Sequence[Sentence], known: Iterable[str] = ()) -> None:
     """Make types that differ only in letter case one: the known spelling, or else the commonest."""
     found = [label for label, _ in labels_of(sentences).most_common()]
-    spelling = {label.casefold(): label for label in reversed([*known, *found])}
-    if any(spelling[label.casefold()] != label for label in found):
+    spelling = {_plain(label): label for label in reversed([*known, *found])}
+    if any(spelling[_plain(label)] != label for label in found):
         for sentence in sentences:
-            sentence.spans = [span._replace(label=spelling[span.label.casefold()]) for span in sentence.spans]
+            sentence.spans = [span._replace(label=spelling[_plain(span.label)]) for span in sentence.spans]
+
+
+def _plain(label: str) -> str:
+    return normalise(label).casefold().rstrip(".")
 
 
 def only_types(sentences: Sequence[Sentence], types: Sequence[str]) -> list[Sentence]:

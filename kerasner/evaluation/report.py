@@ -14,6 +14,7 @@ from kerasner.text.tags import Span
 
 _MISTAKES = 30
 _CONTEXT = 12
+_SMALLEST_BIN = 5
 
 
 def report(
@@ -26,7 +27,7 @@ def report(
     history: Sequence[Mapping[str, Any]] = (),
 ) -> str:
     mistakes, counts = find_mistakes(gold, predictions), confusion(gold, predictions)
-    bins = [(b.score, b.precision) for b in reliability(gold, predictions)]
+    bins = [(b.score, b.precision) for b in reliability(gold, predictions) if b.entities >= _SMALLEST_BIN]
     return render(
         "report.html",
         title=title,

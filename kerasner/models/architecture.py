@@ -25,6 +25,7 @@ class Architecture(Settings):
     window: PositiveInt = 5
     loss: Literal["crf", "cross-entropy"] = "crf"
     input_dropout: Share = 0.15
+    token_dropout: Share = 0.0
     dropout: Share = 0.4
 
     @model_validator(mode="after")

@@ -59,7 +59,9 @@ class TaggerConfig(Architecture, RunConfig):
     batch_size: NonNegativeInt = 0
     equal_length_batches: bool = False
     learning_rate: PositiveFloat = 0.004
-    word_learning_rate: NonNegativeFloat = 0.02
+    update_vectors: bool = False
+    word_learning_rate: PositiveFloat = 0.1
+    weight_decay: NonNegativeFloat = 0.0
     schedule: Literal["cosine", "constant"] = "cosine"
     calibrate: bool = True
 

@@ -49,10 +49,13 @@ class Step:
     move by plain SGD, which touches only the rows in the batch; Adam would visit every row at every step.
     """
 
-    def __init__(self, model: Any, *, optimizer: str, clip_norm: float, batch_size: int) -> None:
+    def __init__(
+        self, model: Any, *, optimizer: str, clip_norm: float, batch_size: int, weight_decay: float = 0.0
+    ) -> None:
         sparse = [weight for weight in model.trainable_weights if weight.name == "corrections"]
         dense = [weight for weight in model.trainable_weights if weight.name != "corrections"]
-        self.optimizer = _OPTIMIZERS[optimizer]()
+        self.optimizer = _OPTIMIZERS[optimizer](weight_decay=weight_decay or None)
+        self.optimizer.exclude_from_weight_decay([weight for weight in dense if "kernel" not in weight.name])
         self.optimizer.build(dense)
 
         # XLA fuses the hundreds of small operations in an update. Their shapes never change.

@@ -21,7 +21,10 @@ _ROW_OVERHEAD = 13
 
 @dataclass
 class Table:
-    """Row 0 of `matrix` is for unknown words. The first `updated` rows are those that training meets."""
+    """Row 0 of `matrix` is for unknown words. The first `updated` rows are those that training meets.
+
+    `coverage` is the share of training tokens that came with a vector.
+    """
 
     vocabulary: Vocabulary
     matrix: NDArray[np.float32]

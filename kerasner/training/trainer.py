@@ -44,7 +44,7 @@ def initial_model(config: TaggerConfig, material: Material) -> TaggerModel:
             {
                 "rows": len(t.matrix),
                 "size": t.matrix.shape[1],
-                "updated": t.updated * bool(config.word_learning_rate),
+                "updated": t.updated if config.update_vectors or not t.coverage else 0,
             }
             for t in material.tables
         ],
@@ -64,7 +64,11 @@ class TaggerTrainer:
         self.material, self.epochs = material, config.epochs
         self.model = model or initial_model(config, material)
         self.step = Step(
-            self.model, optimizer=config.optimizer, clip_norm=config.clip_norm, batch_size=config.batch_size
+            self.model,
+            optimizer=config.optimizer,
+            clip_norm=config.clip_norm,
+            weight_decay=config.weight_decay,
+            batch_size=config.batch_size,
         )
         self._best_tags = compiled(self.model.best_tags)
         self._augment = Augmenter(config, material.train + material.taught)

@@ -35,6 +35,7 @@ RECIPE = {
     "swap_names": 0.15,
     "lower_case": 0.1,
     "upper_case": 0.05,
+    "update_vectors": "true",
     "word_learning_rate": 0.02,
     "learning_rate": 0.004,
     "batch_size": 48,

@@ -23,7 +23,7 @@ def read(path: str, records: list[tuple[int, dict[str, Any]]]) -> Corpus:
             given = [(int(token["start"]), int(token["end"])) for token in _own_tokens(record)]
         except KerasnerError as error:
             raise KerasnerError(f"{where}: {error}") from None
-        except (AttributeError, KeyError, TypeError, ValueError):
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
             raise KerasnerError(f"{where}: each span needs a start, an end and a label") from None
         documents.append(Document(text, marks, given, where, line))
     return Corpus(align(path, documents, notes), "JSON with character spans", "spans", notes)

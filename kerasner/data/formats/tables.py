@@ -18,6 +18,7 @@ _SENTENCE = (
 )  # fmt: skip
 _DOCUMENT = ("documentid", "document", "docid", "doc")
 _TITLE_LINES = 30
+_LONGEST_LIKELY = 200
 
 
 class Header(NamedTuple):
@@ -56,11 +57,17 @@ def read(path: str, lines: list[str], header: Header) -> Corpus:
     if any(re.match(r"\[|[OBI]\S* [OBI]", cells[header.tag]) for _, cells in rows):
         return to_corpus(path, "table", [_whole_sentence(path, *row, header) for row in rows if any(row[1])])
     sentences = _by_token(path, rows, header)
-    if header.sentence is None and len(sentences) == 1 and len(sentences[0].tokens) > 1000:
+    if len(sentences) == 1 and _has_lost_its_breaks(sentences[0], rows, header):
         raise KerasnerError(
-            f"{place(path, header.line)}: nothing shows where sentences end; name a column 'sentence_id'"
+            f"{place(path, header.line)}: nothing shows where sentences end; number them in a column 'sentence_id'"
         )
     return to_corpus(path, "table", sentences)
+
+
+def _has_lost_its_breaks(only: Tagged, rows: list[tuple[int, list[str]]], header: Header) -> bool:
+    if header.sentence is not None:
+        return not any(cells[header.sentence] for _, cells in rows)
+    return len(only.tokens) > _LONGEST_LIKELY or "." in only.tokens[:-2]
 
 
 def _by_token(path: str, rows: list[tuple[int, list[str]]], header: Header) -> list[Tagged]:
