@@ -37,6 +37,8 @@ def test_tokens_follow_conll(expected):
         ("Dr. J. Smith met Gen. Lee in St. Louis.", 1),
         ("They are in the U.S. The rest are not.", 2),
         ("She moved to New\nYork last year.", 1),
+        ("Head of Sales\nAcme Labs", 2),
+        ("Heat to 180°C. Add salt.", 2),
         ("A title\r\n\r\nthe body", 2),
         ("Ann Lee\nAcme Labs\n- one item\n- another", 4),
     ],

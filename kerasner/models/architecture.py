@@ -12,20 +12,19 @@ class Settings(BaseModel):
 
 
 class Architecture(Settings):
-    char_size: PositiveInt = 16
-    char_widths: list[PositiveInt] = [2, 4]
-    char_filters: NonNegativeInt = 32
+    char_size: PositiveInt = 25
+    char_widths: list[PositiveInt] = [3]
+    char_filters: NonNegativeInt = 64
     char_types: bool = False
     capitalisation: bool = True
     highway_layers: NonNegativeInt = 1
-    projection: NonNegativeInt = 64
+    projection: NonNegativeInt = 0
     encoder: Literal["bilstm", "separate", "window"] = "bilstm"
     units: PositiveInt = 128
     layers: PositiveInt = 1
     window: PositiveInt = 5
     loss: Literal["crf", "cross-entropy"] = "crf"
-    input_dropout: Share = 0.15
-    token_dropout: Share = 0.0
+    input_dropout: Share = 0.25
     dropout: Share = 0.4
 
     @model_validator(mode="after")

@@ -68,7 +68,6 @@ class TaggerModel(StagedModel):
 
     def _build_sentence_stage(self, shape: Architecture) -> None:
         size = self.placed_size
-        self.token_dropout = keras.layers.Dropout(shape.token_dropout, name="token_dropout")
         if shape.encoder == "window":
             self.hidden = keras.layers.Dense(2 * shape.units, "hard_tanh", name="window")
             self.hidden.build((None, size * shape.window))
@@ -124,7 +123,7 @@ class TaggerModel(StagedModel):
             weight.assign(weight * factor)
 
     def call(self, inputs: dict[str, Tensor], training: bool = False) -> Tensor:
-        placed = self.token_dropout(self.read_words(inputs, training), training=training)
+        placed = self.read_words(inputs, training)
         if self.shape.encoder == "window":
             return self.emit(self.read_window(placed, inputs["lengths"], training))
         return self.emit(self.bilstm(placed, lengths=inputs["lengths"], training=training))

@@ -20,7 +20,7 @@ _OPENERS = frozenset(
 )
 _ITEM = regex.compile(r"[ \t]{0,16}(?:[-*•+] |#{1,6} |\||\d{1,3}[.)] |\[?\d\d?:\d\d|[\w-]{1,20}: |<\w+> )")
 _HEADING = regex.compile(r"(?:#{1,6}|Subject:|From:|To:|Cc:) ")
-_TITLE = regex.compile(r"[ \t]*+(?:[^\s\p{Ll}]\S*+[ \t\r]*+){1,6}+(?:\n|\Z)")
+_TITLE = regex.compile(r"[ \t]*+(?:[^\s\p{Ll}]\S*+[ \t\r]*+(?:(?:of|and|for) (?=\p{Lu}))?){1,6}+(?:\n|\Z)")
 _SHORT_LINE = 60
 _APART = "\n\n"
 

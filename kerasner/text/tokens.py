@@ -64,7 +64,7 @@ class Tokenizer:
             joints.append(r"(?<=\d)[,:/](?=\d)")
             initials = r"\p{L}(?:\.\p{L}){0,6}"
             short = "|".join(map(regex.escape, self.abbreviations)) or "(?!)"
-            stop = rf"(?:\.(?!\.)(?<=(?<![\w'’&/-])(?:{initials}|(?i:{short}))\.))?"
+            stop = rf"(?:\.(?!\.)(?<=(?<![\w'’&/°-])(?:{initials}|(?i:{short}))\.))?"
         joint = "|".join(joints) or "(?!)"
         choices = [r"[A-Za-z]++(?=[ ,])", _ADDRESS]
         if self.handles:

@@ -8,7 +8,7 @@ from kerasner.lexicon.matching import Encoding, Matching
 from kerasner.models.architecture import Architecture, DetectorArchitecture, Settings, Share
 
 _STEPS = 3000
-_EPOCHS = 30
+_EPOCHS = 26
 
 
 class RunConfig(Settings):
@@ -51,24 +51,24 @@ class TaggerConfig(Architecture, RunConfig):
 
     vectors: list[str] = ["glove"]
     vector_size: PositiveInt = 64
-    vector_megabytes: PositiveFloat = 12.0
+    vector_megabytes: PositiveFloat = 13.0
     fold_digits: bool = False
     split_digits: bool = False
 
     epochs: NonNegativeInt = 0
     batch_size: NonNegativeInt = 0
     equal_length_batches: bool = False
-    learning_rate: PositiveFloat = 0.004
+    learning_rate: PositiveFloat = 0.003
     update_vectors: bool = False
     word_learning_rate: PositiveFloat = 0.1
-    weight_decay: NonNegativeFloat = 0.0
+    weight_decay: NonNegativeFloat = 0.05
     schedule: Literal["cosine", "constant"] = "cosine"
     calibrate: bool = True
 
-    word_dropout: Share = 0.1
+    word_dropout: Share = 0.05
     lower_case: Share = 0.1
     upper_case: Share = 0.04
-    swap_names: Share = 0.2
+    swap_names: Share = 0.1
 
     converged_f1: Share = 0.0
     converged_on: PositiveInt = 5000

@@ -22,12 +22,19 @@ FILLERS = {
     "|Chief Executive|Managing Director|Software Developer|Office Manager|Research Assistant|Chief Financial Officer",
     "CHAT": "lol|LOL|omg|OMG|Haha|btw|BTW|Ok|OK|Yeah|Yep|Nope|Wow|Ugh|idk|Tbh|brb|Hmm|Nice|Awesome|Lmao|Yay|Oops|Dude",
     "CODE": "npm install|make test|MAX_RETRIES|getUserName|config.yaml|DATABASE_URL|main.py|git push|HttpClient",
+    "FOOD": "Salt|Pepper|Parmesan|Olive Oil|Butter|Garlic|Flour|Sugar|Cheddar|Basil|Soy Sauce|Rice|Eggs",
     "EMOJI": "😂|🎉|👍|❤️|🙏|🔥|🚀|😅|✅|☀️|:)|:D",
 }
 COMPANIES = (
     "Google|Apple|Amazon|Microsoft|Meta|Facebook|Tesla|Netflix|Uber|Airbnb|Spotify|Nvidia|OpenAI|SpaceX|TikTok|Twitter"
     "|Alphabet|Stripe|Salesforce|Huawei|Samsung|Alibaba|Pfizer|Moderna|Shopify|PayPal|LinkedIn|YouTube|GitHub|Oracle"
 )
+LISTED = {
+    "TECH": ("ORG", COMPANIES),
+    "AGENCY": ("ORG", "AP|Reuters|AFP|CNN|Bloomberg|Xinhua"),
+    "BODY": ("ORG", "WHO|CDC|FDA|IMF|UN|FBI|NHS|ECB|SEC|OECD"),
+    "SOFTWARE": ("MISC", "Python|Java|Linux|Windows|Android|Docker|Ubuntu|PostgreSQL|Excel|iOS|Chrome"),
+}
 _PATHS = ("docs", "about", "news/2023/05", "p?id=4821", "blog/Getting-Started", "")
 
 
@@ -49,8 +56,15 @@ def everyday_sentences(source, count: int) -> list[Sentence]:
             return rng.choice(names[slot]), slot
         if slot == "GIVEN":
             return person[:1], "PER"
-        if slot == "TECH":
-            return [rng.choice(COMPANIES.split("|"))], "ORG"
+        if slot in LISTED:
+            label, choices = LISTED[slot]
+            return [rng.choice(choices.split("|"))], label
+        if slot == "DATELINE":
+            return [token.upper() for token in rng.choice(names["LOC"])], "LOC"
+        if slot == "BASED":
+            # CoNLL-2003 keeps such words whole, and calls them MISC.
+            *first, last = rng.choice(names["LOC"])
+            return [*first, f"{last}-based"], "MISC"
         if slot == "MAIL":
             return [f"{rng.choice(['.'.join(person).lower(), person[0], 'info'])}@{host}.com"], None
         if slot == "URL":
