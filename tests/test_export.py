@@ -15,7 +15,7 @@ from kerasner.runtime.model_file import ModelFile
 from kerasner.training.batches import Encoded
 from kerasner.training.config import TaggerConfig
 from kerasner.training.material import prepare
-from kerasner.training.trainer import initial_model
+from kerasner.training.trainer import TaggerTrainer
 from support import cli, legal_paths
 
 SPLITS = load_dataset("demo")
@@ -24,9 +24,9 @@ SENTENCES = [sentence.tokens for sentence in SPLITS.dev[:30]] + [["Oslo"], ["A4"
 
 def random_model(**settings):
     """Untrained weights give varied tags, which tests an export harder than trained ones."""
-    config = TaggerConfig(**{"vectors": ["none"], "units": 6, "word_learning_rate": 0} | settings)
+    config = TaggerConfig(**{"vectors": ["none"], "units": 6, "calibrate": False} | settings)
     material = prepare(config, SPLITS, [])
-    model, rng = initial_model(config, material), np.random.default_rng(0)
+    model, rng = TaggerTrainer(config, material).finished_model(), np.random.default_rng(0)
     for weight in model.trainable_weights:
         weight.assign(rng.normal(0, 0.5, weight.shape))
     return model, material.featuriser

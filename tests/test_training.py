@@ -138,7 +138,7 @@ def test_fine_tuning_with_new_labels_and_words(demo_run, write, tmp_path):
     assert [e.label for e in tuned.tag("Ada flew to Oslo.")] == ["person", "LOC"]
     assert "жук" in tuned.model.featuriser.vocabularies[0].words
     assert result["init"] == str(demo_run)
-    assert [source["name"] for source in tuned.model.about["sources"]] == ["file.txt", "model.onnx", "demo"]
+    assert [source["kind"] for source in tuned.model.about["sources"]] == ["data", "model", "data"]
     with pytest.raises(KerasnerError, match="units comes from"):
         build_config(TaggerConfig, options=options | {"units": 3})
 

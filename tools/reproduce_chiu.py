@@ -23,7 +23,7 @@ class Row(NamedTuple):
 
 
 VECTORS = "--epochs 10 --set capitalisation=false"
-NO_VECTORS = f"{VECTORS} --vectors none --set word_learning_rate=0.2"
+NO_VECTORS = f"{VECTORS} --vectors none"
 LEXICON = f"{VECTORS} --lexicon senna"
 THEIRS = "the paper has SENNA's vectors"
 ROWS = {

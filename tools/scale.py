@@ -91,7 +91,7 @@ def lexicon(folder: Path, _: float) -> None:
     from kerasner.training.material import prepare
     from kerasner.training.trainer import initial_model
 
-    config = TaggerConfig(vectors=["none"], word_learning_rate=0)
+    config = TaggerConfig()
     material = prepare(config, splits, [])
     (folder / "text.txt").write_text("".join(" ".join(s.tokens) + "\n" for s in splits.train))
     for name, lexicons in {"without": (), "with": (large,)}.items():

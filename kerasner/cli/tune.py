@@ -39,7 +39,9 @@ def command(
     ] = False,
     early_stopping: Annotated[bool, Option(help="End hopeless trials early.")] = True,
     max_size: Annotated[str | None, Option(help="The largest model file, such as 5MB.")] = None,
-    max_cost: Annotated[float, Option(min=0, help="Thousand multiply-adds a word; the default has 215.")] = 0,
+    max_cost: Annotated[
+        float, Option(min=0, help="The most tagging may cost, in thousand multiply-adds a word.")
+    ] = 0,
     workers: Annotated[int, Option(min=0, help="Trials at a time on this machine.")] = 1,
     listen: Annotated[str | None, Option(metavar="[HOST:]PORT", help="Let other workers join.")] = None,
     join: Annotated[str | None, Option(metavar="[HOST:]PORT", help="Work for the chief there.")] = None,

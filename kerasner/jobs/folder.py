@@ -30,7 +30,9 @@ def check_folder(folder: Path, config: RunConfig, *, resume: bool) -> None:
         raise KerasnerError(f"{folder} already holds a run; go on with --resume, or choose another --output")
     else:
         before = validated(type(config), read_toml(folder / CONFIG), folder / CONFIG)
-        if changes := differences(before.model_dump(), config.model_dump()):
+        # A run's config has numbers where these were left at 0, to be chosen for the data.
+        chosen = {name for name in ("epochs", "batch_size") if not getattr(config, name)}
+        if changes := differences(before.model_dump(exclude=chosen), config.model_dump(exclude=chosen)):
             raise KerasnerError(f"cannot resume {folder} with other settings: {changes}")
 
 

@@ -32,7 +32,7 @@ def _run(config: TaggerConfig, folder: Path) -> None:
 
     material = material_for(config, splits, sources, taught)
     trainer = TaggerTrainer(config, material)
-    loop = train_in(folder, config, trainer, fingerprint(splits.train, splits.dev, taught))
+    loop = train_in(folder, trainer.config, trainer, fingerprint(splits.train, splits.dev, taught))
     model = trainer.finished_model()
     with replacing(folder / "model.keras") as scratch:
         model.save(scratch)

@@ -1,6 +1,7 @@
 """Starting from a trained model, with the same or new labels and with new words."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from kerasner.features.characters import Alphabet
 from kerasner.models.restore import stored_weights
 from kerasner.models.tagger import TaggerModel
 from kerasner.models.weights import named_variables
-from kerasner.runtime.model_file import ModelFile, model_path
+from kerasner.runtime.model_file import ModelFile
 from kerasner.text.tokens import Tokenizer
 from kerasner.training.config import TaggerConfig
 from kerasner.training.material import Material, word_counts
@@ -44,8 +45,9 @@ def prepare_from(
         alphabet=Alphabet(old.characters + new, old.max_length),
         vocabularies=tuple(table.vocabulary for table in tables),
     )
-    name = "en" if config.init == "en" else model_path(config.init).name
-    origin = Source("model", name, "fine-tuned: the terms of its sources, listed here, still apply")
+    origin = Source(
+        "model", Path(config.init).name, "fine-tuned: the terms of its sources, listed here, still apply"
+    )
     sources = list(dict.fromkeys([*sources, origin, *(Source(**source) for source in base.about["sources"])]))
     labels = sorted(labels_of(train + taught))
     return Material(train, dev, taught, labels, featuriser, tables, sources, weights, base.about["labels"])

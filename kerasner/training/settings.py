@@ -52,7 +52,7 @@ def build_config(
         stored = {
             name: value for name, value in stored.items() if name not in ("dataset", "train", "dev", "test")
         }
-    if preset is None and (stored | given).get("dataset") == "demo":
+    if preset is None and (stored | given).get("dataset") == "demo" and not (stored | given).get("init"):
         preset = "demo"
     values = _preset(PRESETS / kind.presets, preset) | stored | given
     if values.get("init") and "init" in kind.model_fields:

@@ -23,6 +23,7 @@ from rawtext import f1, raw_documents, spaced
 from kerasner.data.datasets import load_dataset
 from kerasner.data.formats import read_corpus
 from kerasner.export.shrink import quantize
+from kerasner.models.restore import stored_weights
 from kerasner.runtime.model_file import ModelFile
 from kerasner.text.tokens import Tokenizer
 
@@ -89,8 +90,10 @@ def peak_gflops() -> float:
 
 
 def lstm_flops(model: ModelFile) -> int:
-    shape = model.about["architecture"]
-    return 16 * shape["units"] * (shape["projection"] + shape["units"])
+    weights = stored_weights(model)
+    return 2 * sum(
+        weight.size for name, weight in weights.items() if name.startswith("bilstm/") and "kernel" in name
+    )
 
 
 def draw(rows: dict[str, dict], path: Path) -> None:
