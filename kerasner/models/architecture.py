@@ -20,12 +20,12 @@ class Architecture(Settings):
     highway_layers: NonNegativeInt = 1
     projection: NonNegativeInt = 0
     encoder: Literal["bilstm", "separate", "window"] = "bilstm"
-    units: PositiveInt = 128
+    units: PositiveInt = 160
     layers: PositiveInt = 1
     window: PositiveInt = 5
     loss: Literal["crf", "cross-entropy"] = "crf"
     input_dropout: Share = 0.25
-    dropout: Share = 0.4
+    dropout: Share = 0.45
 
     @model_validator(mode="after")
     def _has_widths(self) -> Self:

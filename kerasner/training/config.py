@@ -8,7 +8,7 @@ from kerasner.lexicon.matching import Encoding, Matching
 from kerasner.models.architecture import Architecture, DetectorArchitecture, Settings, Share
 
 _STEPS = 3000
-_EPOCHS = 26
+_EPOCHS = 34
 
 
 class RunConfig(Settings):
@@ -61,7 +61,7 @@ class TaggerConfig(Architecture, RunConfig):
     learning_rate: PositiveFloat = 0.003
     update_vectors: bool = False
     word_learning_rate: PositiveFloat = 0.1
-    weight_decay: NonNegativeFloat = 0.05
+    weight_decay: NonNegativeFloat = 0.1
     schedule: Literal["cosine", "constant"] = "cosine"
     calibrate: bool = True
 
