@@ -51,7 +51,7 @@ class Space:
             if isinstance(values, list):
                 hp.Choice(name, values)
                 continue
-            kind = hp.Float if TaggerConfig.model_fields[name].annotation is float else hp.Int
+            kind = hp.Int if isinstance(getattr(TaggerConfig(), name), int | list) else hp.Float
             kind(
                 name,
                 values["min"],

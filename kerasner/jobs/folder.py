@@ -8,7 +8,7 @@ from kerasner.console import progress, say
 from kerasner.errors import KerasnerError
 from kerasner.evaluation.significance import METRICS_FORMAT, read_metrics
 from kerasner.files import check_empty, check_format, read_json, write_json, write_text
-from kerasner.training.config import RunConfig
+from kerasner.training.config import LEFT_TO_THE_DATA, RunConfig
 from kerasner.training.locks import holding
 from kerasner.training.loop import Diverged, Loop, Trainer
 from kerasner.training.settings import Config, differences, read_toml, validated, write_config
@@ -30,8 +30,8 @@ def check_folder(folder: Path, config: RunConfig, *, resume: bool) -> None:
         raise KerasnerError(f"{folder} already holds a run; go on with --resume, or choose another --output")
     else:
         before = validated(type(config), read_toml(folder / CONFIG), folder / CONFIG)
-        # A run's config has numbers where these were left at 0, to be chosen for the data.
-        chosen = {name for name in ("epochs", "batch_size") if not getattr(config, name)}
+        # A run's config has numbers where these were left to the data.
+        chosen = {name for name, value in config if (name, value) in LEFT_TO_THE_DATA}
         if changes := differences(before.model_dump(exclude=chosen), config.model_dump(exclude=chosen)):
             raise KerasnerError(f"cannot resume {folder} with other settings: {changes}")
 

@@ -24,7 +24,7 @@ def replace_names(sentence: Sentence, substitute: Callable[[list[str], str], lis
 
 class Augmenter:
     def __init__(self, config: TaggerConfig, sentences: Sequence[Sentence]) -> None:
-        self._config = config
+        self._config, self._swaps = config, float(config.swap_names)
         names: dict[str, dict[tuple[str, ...], None]] = defaultdict(dict)
         for sentence in sentences:
             for start, end, label in sentence.spans:
@@ -36,11 +36,11 @@ class Augmenter:
         config = self._config
 
         def substitute(name: list[str], label: str) -> list[str]:
-            return list(rng.choice(self._names[label])) if rng.random() < config.swap_names else name
+            return list(rng.choice(self._names[label])) if rng.random() < self._swaps else name
 
         result = []
         for sentence in sentences:
-            if sentence.spans and config.swap_names:
+            if sentence.spans and self._swaps:
                 sentence = replace_names(sentence, substitute)
             draw = rng.random()
             if draw < config.lower_case + config.upper_case:

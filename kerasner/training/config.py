@@ -7,6 +7,8 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from kerasner.lexicon.matching import Encoding, Matching
 from kerasner.models.architecture import Architecture, DetectorArchitecture, Settings, Share
 
+LEFT_TO_THE_DATA = (("epochs", 0), ("batch_size", 0), ("swap_names", "auto"))
+_LARGE = 8000
 _STEPS = 3000
 _EPOCHS = 34
 
@@ -68,16 +70,17 @@ class TaggerConfig(Architecture, RunConfig):
     word_dropout: Share = 0.05
     lower_case: Share = 0.1
     upper_case: Share = 0.04
-    swap_names: Share = 0.1
+    swap_names: Share | Literal["auto"] = "auto"
 
     converged_f1: Share = 0.0
     converged_on: PositiveInt = 5000
 
     def sized_for(self, sentences: int) -> "TaggerConfig":
-        """Fill in the batch size and epochs left at 0. Small corpora get small batches and more epochs."""
-        batch_size = self.batch_size or (8 if sentences < 1500 else 16 if sentences < 8000 else 32)
+        """Fill in the settings left to the data. A small corpus gets small batches and more swapped names."""
+        batch_size = self.batch_size or (8 if sentences < 1500 else 16 if sentences < _LARGE else 32)
         epochs = self.epochs or min(max(round(_STEPS * batch_size / sentences), _EPOCHS), 100)
-        return self.model_copy(update={"batch_size": batch_size, "epochs": epochs})
+        swap_names = (0.6 if sentences < _LARGE else 0.1) if self.swap_names == "auto" else self.swap_names
+        return self.model_copy(update={"batch_size": batch_size, "epochs": epochs, "swap_names": swap_names})
 
 
 class DetectorConfig(DetectorArchitecture, RunConfig):
