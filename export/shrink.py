@@ -3,6 +3,7 @@
 import logging
 import tempfile
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import onnx
@@ -10,7 +11,6 @@ import onnxruntime
 from onnx import numpy_helper
 
 from kerasner.errors import KerasnerError
-from kerasner.features.vocabulary import Vocabulary
 from kerasner.runtime.model_file import ModelFile
 
 _ROOM_FOR_REFERENCE = 1000
@@ -36,8 +36,8 @@ def _keep(model: ModelFile, share: float) -> ModelFile:
     tensors = {tensor.name: tensor for tensor in proto.graph.initializer}
     vocabularies = []
     for number, old in enumerate(model.featuriser.vocabularies):
-        count = int(share * len(old.words))
-        vocabularies.append(Vocabulary(old.words[:count], cased=old.cased, folds_digits=old.folds_digits))
+        count = int(share * (tensors[f"words_{number}/codes"].dims[0] - 1))
+        vocabularies.append(old.with_words(islice(old.words(), count)))
         for name in (f"words_{number}/codes", f"words_{number}/scales"):
             tensors[name].CopyFrom(
                 numpy_helper.from_array(numpy_helper.to_array(tensors[name])[: count + 1], name)

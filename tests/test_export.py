@@ -107,3 +107,5 @@ def test_a_lossy_export_that_loses_too_much_writes_nothing(demo_run, tmp_path):
         with pytest.raises(KerasnerError, match=message):
             export(str(demo_run), tmp_path / "m.onnx", int8=False, max_bytes=max_bytes, dev=None, tolerance=0)
     assert not list(tmp_path.iterdir())
+    with pytest.raises(KerasnerError, match="finished run"):
+        export("en", demo_run / "model.onnx", int8=False, max_bytes=None, dev=None, tolerance=None)

@@ -1,6 +1,6 @@
 import itertools
-import pickle
-from concurrent.futures import ThreadPoolExecutor
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -74,7 +74,13 @@ def test_threads_share_a_tagger_whose_cache_keeps_filling_up(english, monkeypatc
 
 
 def test_a_tagger_can_be_sent_to_another_process(english):
-    assert unscored(pickle.loads(pickle.dumps(english)).tag_many(TEXTS)) == unscored(english.tag_many(TEXTS))
+    expected = english.tag(TEXTS[0])
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        found = pool.submit(english.tag, TEXTS[0]).result()
+    assert unscored([found]) == unscored([expected])
+    assert [entity.score for entity in found] == pytest.approx(
+        [entity.score for entity in expected], abs=1e-4
+    )
 
 
 @pytest.mark.parametrize(

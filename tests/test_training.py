@@ -136,7 +136,7 @@ def test_fine_tuning_with_new_labels_and_words(demo_run, write, tmp_path):
     result = train(build_config(TaggerConfig, options=options), tmp_path / "run")
     tuned = Tagger.load(tmp_path / "run")
     assert [e.label for e in tuned.tag("Ada flew to Oslo.")] == ["person", "LOC"]
-    assert "жук" in tuned.model.featuriser.vocabularies[0].words
+    assert "жук" in tuned.model.featuriser.vocabularies[0].words()
     assert result["init"] == str(demo_run)
     assert [source["kind"] for source in tuned.model.about["sources"]] == ["data", "model", "data"]
     with pytest.raises(KerasnerError, match="units comes from"):

@@ -97,7 +97,7 @@ def test_a_table_keeps_training_words_and_the_commonest_others(write):
     path = write("".join(f"w{chr(97 + n)} {n} 1\n" for n in range(20)))
     config = TaggerConfig(vector_megabytes=5 * 15 / 1e6)
     table, _ = load_table(str(path), Counter({"Wt": 3, "twice": 2, "once": 1}), config, share=1)
-    assert table.vocabulary.words == ["wt", "twice", "wa", "wb", "wc"]
+    assert list(table.vocabulary.words()) == ["wt", "twice", "wa", "wb", "wc"]
     assert table.vocabulary.rows(["WA", "wá", "wz"]) == [3, 3, 0]
     assert table.coverage == 0.5
 

@@ -21,13 +21,13 @@ from kerasner.training.config import DetectorConfig
 from kerasner.training.detector_data import load_detector_data
 from kerasner.training.settings import build_config
 
-PERSONS = {"dataset": "conll2003", "types": ["PER"], "epochs": 4}
-NAMES = {"dataset": "conll2003", "types": ["PER", "ORG", "LOC"], "epochs": 4}
+PERSONS = {"dataset": "conll2003", "types": ["PER"], "epochs": 3}
+NAMES = {"dataset": "conll2003", "types": ["PER", "ORG", "LOC"], "epochs": 3}
 MODELS = {
     "persons": PERSONS | {"learn_entities": True, "threshold": 0},
     "random": PERSONS | {"learn_entities": True, "threshold": 0, "random_names": "all"},
     "ignored": PERSONS | {"random_names": "train"},
-    "ptb": {"dataset": "ptb", "epochs": 2},
+    "ptb": {"dataset": "ptb", "epochs": 1},
     "names": NAMES,
     "gazetteers": NAMES | {"lexicons": ["senna"]},
 }

@@ -20,7 +20,8 @@ def made_up_sentences(tagger: Tagger) -> Iterator[str]:
     """Twenty words each: the model's own by Zipf's law, and one in ten that no cache can hold."""
     rng = random.Random(0)
     vocabularies = tagger.model.featuriser.vocabularies
-    known = [word for v in vocabularies[:1] for word in v.words[:20_000] if word.isalpha()] or ["the"]
+    common = itertools.islice(vocabularies[0].words(), 20_000) if vocabularies else ()
+    known = [word for word in common if word.isalpha()] or ["the"]
     weights = list(itertools.accumulate(1 / rank for rank in range(1, len(known) + 1)))
     while True:
         words = [

@@ -24,6 +24,8 @@ def export(
     file, source = ModelFile.read(model), model_path(model)
     if output.resolve() == source.resolve():
         raise KerasnerError(f"{output} is the model itself; choose another --output")
+    if output.name == "model.onnx" and output.with_name("metrics.json").exists():
+        raise KerasnerError(f"{output} belongs to a finished run; choose another --output")
     if dev is None and source.name == "model.onnx" and source.with_name("dev.jsonl").exists():
         dev = source.with_name("dev.jsonl")
     gold = _check_sentences(file, dev)

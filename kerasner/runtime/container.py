@@ -22,14 +22,17 @@ class Container:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self._values: dict[str, tuple[int, int]] = {}
-        parts = []
+        stretches = [[0, 0]]
         for number, start, body, end in list(self._fields(0, file.seek(0, 2))):
             if number == _METADATA:
                 entry = {field: (first, last) for field, _, first, last in self._fields(body, end)}
                 self._values[self._read(*entry[_KEY]).decode()] = entry.get(_VALUE, (0, 0))
+            elif start == stretches[-1][1]:
+                stretches[-1][1] = end
             else:
-                parts.append(self._read(start, end))
-        self.graph = b"".join(parts)
+                stretches.append([start, end])
+        # Our own files have one stretch, which is then read without a copy.
+        self.graph = b"".join([self._read(start, end) for start, end in stretches])
 
     def __contains__(self, key: str) -> bool:
         return key in self._values

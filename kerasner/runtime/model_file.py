@@ -86,7 +86,7 @@ def _featuriser_entries(featuriser: Featuriser) -> dict[str, bytes]:
     }
     entries = {"featuriser": _json(settings)}
     for number, vocabulary in enumerate(featuriser.vocabularies):
-        entries[f"vocabulary.{number}"] = "\n".join(vocabulary.words).encode(errors="replace")
+        entries[f"vocabulary.{number}"] = vocabulary.text.encode(errors="replace")
     for number, lexicon in enumerate(featuriser.lexicons):
         arrays = {
             "keys": lexicon.keys.astype("<u8"),
@@ -100,10 +100,10 @@ def _featuriser_entries(featuriser: Featuriser) -> dict[str, bytes]:
 def _read_featuriser(container: Container) -> Featuriser:
     settings = json.loads(container.text("kerasner.featuriser"))
     tokenizer = settings["tokenizer"] | {"abbreviations": tuple(settings["tokenizer"]["abbreviations"])}
-    vocabularies = []
-    for number, options in enumerate(settings["vocabularies"]):
-        words = container.text(f"kerasner.vocabulary.{number}")
-        vocabularies.append(Vocabulary(words.split("\n") if words else [], **options))
+    vocabularies = [
+        Vocabulary(container.text(f"kerasner.vocabulary.{number}"), **options)
+        for number, options in enumerate(settings["vocabularies"])
+    ]
     lexicons = []
     for number, options in enumerate(settings["lexicons"]):
         keys, rows, ways = (

@@ -18,7 +18,7 @@ Vectors = NDArray[np.float32]
 
 _BATCH_TOKENS = 1024
 _BATCH_WORDS = 256
-_CACHE_BYTES = 12 << 20
+_CACHE_BYTES = 8 << 20
 _CACHE_WORDS = 50_000
 _LONGEST_CACHED = 64
 
@@ -56,6 +56,7 @@ class Network:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # it would keep a plan for every shape of batch
+        options.enable_cpu_mem_arena = False  # so that batches reuse the memory that loading freed
         options.log_severity_level = 4
         try:
             self._session = onnxruntime.InferenceSession(model.graph, options, ["CPUExecutionProvider"])

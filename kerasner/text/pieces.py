@@ -11,7 +11,7 @@ PIECE = 1 << 16
 MAX_TOKEN = 1 << 20
 """Characters. A longer token is read as several."""
 
-_GROUP = 120_000
+_GROUP = 80_000
 _SHORTEST = 16
 _TAIL = 2048
 _CONTEXT = 256

@@ -56,7 +56,7 @@ def prepare(
             continue
         table, source = load_table(name, counts, config, share=1 / len(config.vectors))
         say(
-            f"vectors {source.name}: {len(table.vocabulary.words):,} words, for {table.coverage:.1%} of training tokens"
+            f"vectors {source.name}: {len(table.matrix) - 1:,} words, for {table.coverage:.1%} of training tokens"
         )
         tables.append(table)
         sources.append(source)

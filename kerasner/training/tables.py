@@ -43,12 +43,12 @@ def load_table(name: str, counts: Counter[str], config: TaggerConfig, share: flo
     matrix = reduce_size(matrix, config.vector_size)
     matrix *= _SPREAD / max(float(np.sqrt(np.square(matrix[:100_000]).mean())), 1e-9)
     cased = sum(word != word.lower() for word in words) > 0.02 * len(words)
-    vocabulary = Vocabulary(words, cased=cased, folds_digits=config.fold_digits)
+    vocabulary = Vocabulary("\n".join(words), cased=cased, folds_digits=config.fold_digits)
     return arrange(vocabulary, matrix, counts, limit(matrix.shape[1])), source
 
 
 def random_table(counts: Counter[str], config: TaggerConfig) -> Table:
-    empty = Vocabulary([], cased=False, folds_digits=config.fold_digits)
+    empty = Vocabulary("", cased=False, folds_digits=config.fold_digits)
     table = arrange(empty, np.zeros((0, _RANDOM_SIZE), np.float32), counts, 0)
     table.matrix[1:] = np.random.default_rng(0).normal(0, 0.1, table.matrix[1:].shape)
     return table
@@ -66,6 +66,7 @@ def reduce_size(matrix: NDArray[np.float32], size: int) -> NDArray[np.float32]:
 
 def arrange(vocabulary: Vocabulary, matrix: NDArray[np.float32], counts: Counter[str], limit: int) -> Table:
     """Keep about `limit` words. A training word without a vector gets a row of zeros if it comes twice."""
+    known = list(vocabulary.words())
     met: Counter[int] = Counter()
     new: Counter[str] = Counter()
     for key, row, count in zip(
@@ -77,12 +78,12 @@ def arrange(vocabulary: Vocabulary, matrix: NDArray[np.float32], counts: Counter
             new[fold_digits(key)] += count
     added = [key for key, count in new.most_common() if count > 1]
     first = [row for row, _ in met.most_common()]
-    others = [row for row in range(len(vocabulary.words)) if row not in met]
+    others = [row for row in range(len(known)) if row not in met]
     others = others[: max(limit - len(first) - len(added), 0)]
     zeros = np.zeros((1 + len(added), matrix.shape[1]), np.float32)
-    words = [*(vocabulary.words[row] for row in first), *added, *(vocabulary.words[row] for row in others)]
+    words = [*(known[row] for row in first), *added, *(known[row] for row in others)]
     return Table(
-        Vocabulary(words, cased=vocabulary.cased, folds_digits=vocabulary.folds_digits),
+        vocabulary.with_words(words),
         np.concatenate([zeros[:1], matrix[first], zeros[1:], matrix[others]]),
         updated=1 + len(first) + len(added),
         coverage=met.total() / counts.total(),

@@ -102,19 +102,13 @@ def draw(rows: dict[str, dict], path: Path) -> None:
     figure = Figure((7, 3.8), dpi=120, layout="constrained")
     axes = figure.subplots()
     for name, row in rows.items():
-        if "cores" not in name:
-            axes.scatter(row["speed"], row["conll"], color="C0" if name.startswith("kerasner") else "grey")
-            if "int8" not in name or name in PEERS:
-                axes.annotate(
-                    name,
-                    (row["speed"], row["conll"]),
-                    xytext=(-6, 6 if name != "kerasner default" else -13),
-                    textcoords="offset points",
-                    ha="right" if name.startswith("kerasner") else "left",
-                    size=9,
-                )
+        if name in PEERS or "," not in name:
+            point, is_ours = (row["speed"], row["conll"]), name not in PEERS
+            axes.scatter(*point, color="C0" if is_ours else "grey")
+            shift = (0, -14) if name in ("kerasner en", "BERT, int8 ONNX", BASELINE) else (0, 7)
+            axes.annotate(name, point, xytext=shift, textcoords="offset points", ha="center", size=9)
     axes.set(xscale="log", xlabel="words a second, one thread", ylabel="F1 on raw CoNLL-2003 test text")
-    axes.margins(0.1)
+    axes.margins(0.13)
     axes.grid(alpha=0.3)
     figure.savefig(path)
 
