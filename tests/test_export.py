@@ -60,6 +60,10 @@ def test_every_variant_exports_and_comes_back(settings, lstms, write, tmp_path):
 @pytest.fixture(scope="module")
 def exported():
     model, featuriser = random_model()
+    # Without this push, a random model gives only entities of one token.
+    model.crf.transitions.assign_add(
+        [[2.0 * (tag[0] in "IE") for tag in model.crf.tags]] * len(model.crf.tags)
+    )
     return model, export_tagger(model, featuriser, [], SENTENCES)
 
 
