@@ -16,11 +16,19 @@ apt-get "${apt[@]}" update
 apt-get "${apt[@]}" install --yes --download-only --no-install-recommends python3.11 libstdc++6
 for package in cache/archives/*.deb; do dpkg -x "$package" system; done
 
+# onnxruntime crashes on the host's x86 /proc/cpuinfo. qemu looks under this root first, so describe the emulated one.
+mkdir -p system/proc
+for core in $(seq 0 $(($(nproc --all) - 1))); do
+    printf 'processor\t: %s\nFeatures\t: fp asimd evtstrm crc32 cpuid\nCPU implementer\t: 0x41\n' "$core"
+    printf 'CPU architecture: 8\nCPU variant\t: 0x0\nCPU part\t: 0xd03\nCPU revision\t: 4\n\n'
+done > system/proc/cpuinfo
+
 python -m pip wheel --quiet --no-deps --wheel-dir wheels "$root"
-python -m pip install --quiet --target site --only-binary :all: --python-version 3.11 \
+python -m pip install --quiet --no-compile --target site --only-binary :all: --python-version 3.11 \
     --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 wheels/*.whl
 python -m kerasner export en --output int8.onnx --quantize int8
 
 for model in en int8.onnx; do
-    PYTHONPATH=site qemu-aarch64 -cpu cortex-a53 -L system system/usr/bin/python3.11 -m kerasner bench "$model" --sentences 30
+    PYTHONPATH=site qemu-aarch64 -cpu cortex-a53 -L "$work/system" system/usr/bin/python3.11 -X faulthandler \
+        -m kerasner bench "$model" --sentences 30
 done
