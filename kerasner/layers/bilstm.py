@@ -6,6 +6,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from kerasner.layers.dropout import ByteDropout
 from kerasner.layers.masks import align_left
 from kerasner.layers.recurrence import lstm
 from kerasner.layers.types import Shape, Tensor
@@ -41,7 +42,7 @@ class StackedBiLSTM(keras.layers.Layer):
     ) -> None:
         super().__init__(**kwargs)
         self.units, self.depth, self.separate = units, layers, separate
-        self.dropout = keras.layers.Dropout(dropout, name="dropout")
+        self.dropout = ByteDropout(dropout, name="dropout")
         self.supports_masking = True
 
     def build(self, input_shape: Shape) -> None:
@@ -57,17 +58,21 @@ class StackedBiLSTM(keras.layers.Layer):
             align = restore = tf.identity
             lengths = tf.cast(tf.reshape(lengths, [-1]), tf.int32)
 
-        def reverse(x: Tensor) -> Tensor:
-            return tf.reverse_sequence(x, lengths, seq_axis=1, batch_axis=0)
-
+        batch, steps = tf.shape(inputs)[0], tf.shape(inputs)[1]
+        sentence, step, ends = tf.range(batch), tf.range(steps)[:, None], lengths[None]
+        # The position that each direction reads at each step: (2, steps, batch). One gather each way is
+        # much cheaper than reversing, stacking and transposing.
+        read = tf.stack([tf.tile(step, [1, batch]), tf.where(step < ends, ends - 1 - step, step)])
+        into = sentence * steps + read
+        back = tf.transpose((tf.range(2)[:, None, None] * steps + read) * batch + sentence)
         joined, states = align(inputs), None
         for weights in self.levels:
             if states is None or not self.separate:
-                states = tf.stack([joined, reverse(joined)])
+                states = tf.gather(tf.reshape(joined, [-1, weights[0].shape[1]]), into)
             states = self.dropout(lstm(states, *weights), training=training)
-            forward, backward = tf.unstack(states, 2)
-            joined = tf.concat([forward, reverse(backward)], 2)
-        outputs = restore(joined * tf.sequence_mask(lengths, tf.shape(inputs)[1], joined.dtype)[:, :, None])
+            joined = tf.gather(tf.reshape(states, [-1, self.units]), back)
+            joined = tf.reshape(joined, [batch, steps, 2 * self.units])
+        outputs = restore(joined * tf.sequence_mask(lengths, steps, joined.dtype)[:, :, None])
         return tf.ensure_shape(outputs, self.compute_output_shape(tuple(inputs.shape)))
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
@@ -90,17 +95,18 @@ class StackedLSTM(keras.layers.Layer):
     def __init__(self, *, units: int, layers: int = 1, dropout: float = 0.0, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.units, self.depth = units, layers
-        self.dropout = keras.layers.Dropout(dropout, name="dropout")
+        self.dropout = ByteDropout(dropout, name="dropout")
 
     def build(self, input_shape: Shape) -> None:
         sizes = [input_shape[-1]] + [self.units] * (self.depth - 1)
         self.levels = [_add_weights(self, level, 1, size, self.units) for level, size in enumerate(sizes)]
 
     def call(self, inputs: Tensor, training: bool = False) -> Tensor:
-        states = inputs[None]
+        states = tf.transpose(inputs, [1, 0, 2])[None]
         for weights in self.levels:
             states = self.dropout(lstm(states, *weights), training=training)
-        return tf.ensure_shape(tf.squeeze(states, 0), self.compute_output_shape(tuple(inputs.shape)))
+        outputs = tf.transpose(tf.squeeze(states, 0), [1, 0, 2])
+        return tf.ensure_shape(outputs, self.compute_output_shape(tuple(inputs.shape)))
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         return (*input_shape[:-1], self.units)

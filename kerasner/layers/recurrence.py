@@ -16,17 +16,16 @@ from kerasner.layers.types import Tensor
 def lstm(inputs: Tensor, kernel: Tensor, recurrent_kernel: Tensor, bias: Tensor) -> Tensor:
     """Several LSTMs side by side, from a zero state. Gates are in Keras's order: i, f, c, o.
 
-    inputs (lstms, batch, steps, size), kernel (lstms, size, 4 units), recurrent_kernel (lstms, units, 4 units),
-    bias (lstms, 4 units) -> (lstms, batch, steps, units)
+    inputs (lstms, steps, batch, size), kernel (lstms, size, 4 units), recurrent_kernel (lstms, units, 4 units),
+    bias (lstms, 4 units) -> (lstms, steps, batch, units)
     """
     count, size, gates = kernel.shape
-    batch, steps = tf.shape(inputs)[1], tf.shape(inputs)[2]
-    rows = tf.reshape(tf.transpose(inputs, [0, 2, 1, 3]), [count, -1, size])
+    steps, batch = tf.shape(inputs)[1], tf.shape(inputs)[2]
+    rows = tf.reshape(inputs, [count, -1, size])
     # A column of ones carries the bias through the same product.
     rows = tf.pad(rows, [[0, 0], [0, 0], [0, 1]], constant_values=1)
     driven = tf.matmul(rows, tf.concat([kernel, tf.expand_dims(bias, 1)], 1))
-    states = _recur(tf.reshape(driven, [count, steps, batch, gates]), tf.convert_to_tensor(recurrent_kernel))
-    return tf.transpose(states, [0, 2, 1, 3])
+    return _recur(tf.reshape(driven, [count, steps, batch, gates]), tf.convert_to_tensor(recurrent_kernel))
 
 
 @tf.custom_gradient

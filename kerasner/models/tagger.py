@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from kerasner.features.characters import CASE_CLASSES
 from kerasner.layers import CRF, CharCNN, Highway, StackedBiLSTM
+from kerasner.layers.dropout import ByteDropout
 from kerasner.layers.types import Tensor
 from kerasner.models.architecture import Architecture
 from kerasner.models.staged import StagedModel, lookup_table
@@ -58,7 +59,7 @@ class TaggerModel(StagedModel):
         if shape.capitalisation:
             self.cases = lookup_table(CASE_CLASSES, CASE_CLASSES, "cases")
             size += CASE_CLASSES
-        self.input_dropout = keras.layers.Dropout(shape.input_dropout, name="input_dropout")
+        self.input_dropout = ByteDropout(shape.input_dropout, name="input_dropout")
         self.mixers = [Highway(name=f"highway_{i}") for i in range(shape.highway_layers)]
         if shape.projection:
             self.mixers.append(keras.layers.Dense(shape.projection, use_bias=False, name="projection"))
@@ -71,7 +72,7 @@ class TaggerModel(StagedModel):
         if shape.encoder == "window":
             self.hidden = keras.layers.Dense(2 * shape.units, "hard_tanh", name="window")
             self.hidden.build((None, size * shape.window))
-            self.hidden_dropout = keras.layers.Dropout(shape.dropout, name="window_dropout")
+            self.hidden_dropout = ByteDropout(shape.dropout, name="window_dropout")
         else:
             self.bilstm = StackedBiLSTM(
                 units=shape.units,
