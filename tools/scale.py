@@ -57,6 +57,8 @@ def inputs(folder: Path, megabytes: float) -> None:
         path.write_text(text)
         tag(title, path)
     tag(f"{megabytes:g} MB on one line", text_file(path, megabytes, " 🚀 "), "--lines")
+    (folder / "text.jsonl").write_text(json.dumps({"text": path.read_text()}, ensure_ascii=False))
+    tag("the same as one JSON record", folder / "text.jsonl")
 
 
 def stream(folder: Path, megabytes: float) -> None:

@@ -2,22 +2,18 @@
 
 import codecs
 import io
-import json
 import select
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from itertools import chain
-from typing import Any, TypeGuard
 
 from kerasner.data.lines import check_encoding, wrong_encoding
-from kerasner.errors import KerasnerError, place
+from kerasner.data.records import is_tokens, read_record
+from kerasner.errors import place
 from kerasner.text.pieces import PIECE, Piece, cut_document
 from kerasner.text.sentences import split_sentences
 from kerasner.text.tokens import Tokenizer
-
-MAX_RECORD = 110_000_000
-"""Characters in a line of JSON, which has to be held whole. Plain text has no limit."""
 
 _BLOCK = 1 << 18
 
@@ -45,9 +41,8 @@ def read_pieces(
         number += 1
         if not jsonl:
             yield from cut_document(parts, tokenizer)
-        elif record := _record(place(path, number), parts):
-            text = record.pop("text") if "text" in record else " ".join(record["tokens"])
-            yield from cut_document([text], tokenizer, record)
+        elif document := read_record(place(path, number), parts):
+            yield from cut_document(document[0], tokenizer, document[1])
 
 
 def read_sentences(
@@ -57,7 +52,7 @@ def read_sentences(
     for path in paths:
         for piece in filter(None, read_pieces(path, tokenizer, encoding=encoding)):
             tokens = (piece.record or {}).get("tokens")
-            if _is_tokens(tokens) and len(piece.text) < PIECE and piece.text == " ".join(tokens):
+            if is_tokens(tokens) and len(piece.text) < PIECE and piece.text == " ".join(tokens):
                 yield from filter(None, [tokens])
             else:
                 yield from split_sentences(piece.text, tokenizer)
@@ -111,29 +106,3 @@ def _lines(blocks: Iterator[str]) -> Iterator[Iterable[str] | None]:
     stream = parts()
     for part in stream:
         yield part and ([part[0]] if part[1] else chain([part[0]], remainder()))
-
-
-def _record(where: str, parts: Iterable[str]) -> dict[str, Any]:
-    """Empty for a blank line."""
-    line = ""
-    for part in parts:
-        line += part
-        if len(line) > MAX_RECORD:
-            raise KerasnerError(
-                f"{where}: a JSON record may have {MAX_RECORD:,} characters; use a plain file"
-            )
-    if not line or line.isspace():
-        return {}
-    try:
-        record = json.loads(line.removeprefix("\ufeff"))
-    except (ValueError, RecursionError) as error:
-        raise KerasnerError(f"{where}: this is not valid JSON ({error})") from None
-    if not isinstance(record, dict) or not (
-        isinstance(record["text"], str) if "text" in record else _is_tokens(record.get("tokens"))
-    ):
-        raise KerasnerError(f'{where}: expected an object with a string under "text"')
-    return record
-
-
-def _is_tokens(value: Any) -> TypeGuard[list[str]]:
-    return isinstance(value, list) and all(isinstance(token, str) for token in value)

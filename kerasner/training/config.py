@@ -96,5 +96,6 @@ class DetectorConfig(DetectorArchitecture, RunConfig):
     epochs: PositiveInt = 8
     batch_size: PositiveInt = 20
     sequence_length: PositiveInt = 35
+    examples_per_word: NonNegativeInt = 10
     learning_rate: PositiveFloat = 0.005
     schedule: Literal["cosine", "halve"] = "cosine"

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import keras
 import numpy as np
+from numpy.typing import NDArray
 
 from kerasner.data.corpus import Source, Splits, inside_entities
 from kerasner.features.characters import Alphabet
@@ -49,6 +50,8 @@ class DetectorTrainer:
         tokens = [token for sentence in sentences for token in sentence.tokens]
         targets = classes_of(tokens, self.vocabulary)
         targets[inside_entities(sentences)] = ENTITY if config.learn_entities else IGNORED
+        if config.examples_per_word:
+            targets = _thinned(targets, config.examples_per_word, rng)
         size = config.sequence_length
         encoded = Encoded(self.featuriser, [tokens[at : at + size] for at in range(0, len(tokens), size)])
         batches = encoded.shuffled(config.batch_size, rng)
@@ -70,6 +73,13 @@ class DetectorTrainer:
             inside_entities(self._splits.dev),
         )
         return 2 * int((found & gold).sum()) / max(int(found.sum() + gold.sum()), 1)
+
+
+def _thinned(targets: NDArray[np.int32], most: int, rng: np.random.Generator) -> NDArray[np.int32]:
+    """Leave about `most` uses of each word in the loss. The softmax costs most, and `the` is soon learnt."""
+    _, which, counts = np.unique(targets, return_inverse=True, return_counts=True)
+    dropped = (targets > REST) & (rng.random(len(targets)) * counts[which] > most)
+    return np.where(dropped, IGNORED, targets)
 
 
 def _stalls(history: list[Epoch]) -> int:
