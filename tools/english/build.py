@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from everyday import everyday_sentences
-from vectors import COMPONENTS, ENCODER, write_table
+from vectors import ENCODER, write_table
 
 from kerasner.data.corpus import Source
 from kerasner.data.datasets import dataset_source
@@ -20,6 +20,7 @@ from kerasner.jobs.train import train
 from kerasner.runtime.model_file import ENGLISH, ModelFile
 from kerasner.training.config import TaggerConfig
 from kerasner.training.distill import load_data
+from kerasner.training.english_vectors import COMPONENTS
 from kerasner.training.settings import build_config
 
 TEACHER = "dslim/bert-base-NER"
@@ -33,11 +34,11 @@ RECIPE = {
     "word_dropout": 0.08,
     "swap_names": 0.05,
     "lower_case": 0.08,
-    "upper_case": 0.04,
+    "upper_case": 0.09,
     "weight_decay": 0.02,
     "batch_size": 48,
     "taught_per_epoch": 30_000,
-    "epochs": 24,
+    "epochs": 32,
 }
 SOURCES = [
     dataset_source("conll2003"),
