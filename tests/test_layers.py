@@ -4,6 +4,7 @@ import pytest
 import tensorflow as tf
 
 from kerasner.layers import CRF, CharCNN, Highway, StackedBiLSTM, StackedLSTM
+from kerasner.layers.dropout import ByteDropout
 from kerasner.text.tags import bioes_tags
 
 RNG = np.random.default_rng(0)
@@ -86,3 +87,12 @@ def test_the_char_cnn_is_a_convolution_that_ignores_padding(training):
     expected = np.max([table[window].ravel() @ kernel for window in ([0, 3, 1, 0], [3, 1, 0, 0])], axis=0)
     np.testing.assert_allclose(found[0], expected, atol=1e-6)
     assert not found[2].any()
+
+
+@pytest.mark.parametrize("rate", [0.0, 0.1, 0.68])
+def test_byte_dropout_drops_its_share_and_keeps_the_mean(rate):
+    layer, ones = ByteDropout(rate, seed=0), tf.ones((101, 33, 31))
+    first, second = (layer(ones, training=True).numpy() for _ in range(2))
+    assert ((first == 0).mean(), first.mean()) == pytest.approx((rate, 1), abs=0.015)
+    assert (first != second).any() == (rate > 0)
+    assert (layer(ones).numpy() == 1).all()

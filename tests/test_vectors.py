@@ -13,6 +13,7 @@ from kerasner import KerasnerError
 from kerasner.data.spacy_vectors import string_key
 from kerasner.data.vectors import load_vectors
 from kerasner.training.config import TaggerConfig
+from kerasner.training.english_vectors import COMPONENTS
 from kerasner.training.tables import load_table
 from support import cases, cli
 
@@ -106,3 +107,12 @@ def test_skip_gram_on_own_text(write, tmp_path):
     cli("vectors", write("The ox saw a hen. " * 20), "--output", tmp_path / "own.vec", "--size", 8)
     words, matrix, _ = load_vectors(str(tmp_path / "own.vec"))
     assert (sorted(words), matrix.shape) == ([".", "a", "hen", "ox", "saw", "the"], (6, 8))
+
+
+def test_the_packaged_vectors_bring_nothing_that_was_fitted_to_conll():
+    table, source = load_table("en", Counter(["Paris", "zzzq"]), TaggerConfig(vector_size=300), share=0.1)
+    paris, london, walked = table.matrix[table.vocabulary.rows(["Paris", "London", "walked"])]
+    assert np.linalg.norm(paris - london) < np.linalg.norm(paris - walked)
+    assert table.matrix.shape[1] == COMPONENTS
+    assert table.coverage == 0.5
+    assert "CoNLL" not in source.terms

@@ -22,8 +22,9 @@ class Row(NamedTuple):
     seeds: int = 3
 
 
-VECTORS = "--epochs 10 --set capitalisation=false"
-NO_VECTORS = f"{VECTORS} --vectors none"
+SHORT = "--epochs 6"
+NO_VECTORS = f"{SHORT} --set capitalisation=false --vectors none"
+VECTORS = f"{SHORT} --set capitalisation=false --vectors glove"
 LEXICON = f"{VECTORS} --lexicon senna"
 THEIRS = "the paper has SENNA's vectors"
 ROWS = {
@@ -31,7 +32,7 @@ ROWS = {
     "feed-forward": Row(
         "Feed-forward + vectors + caps + lexicon",
         "89.67",
-        "--epochs 10 --lexicon senna --set char_filters=0 --set encoder=window",
+        f"{SHORT} --vectors glove --lexicon senna --set char_filters=0 --set encoder=window",
         f"{THEIRS} and DBpedia",
     ),
     "blstm": Row("BLSTM", "76.29", f"{NO_VECTORS} --set char_filters=0"),
@@ -48,7 +49,7 @@ ROWS = {
     "cross-entropy": Row("the same, cross-entropy", "–", f"{LEXICON} --set loss=cross-entropy"),
     "no-highway": Row("the same, no highway layer", "–", f"{LEXICON} --set highway_layers=0"),
     "accurate": Row(
-        "`accurate`", "91.23 ± 0.16", "--preset accurate", "two vector tables; both on train alone", 5
+        "`accurate`", "91.23 ± 0.16", "--preset accurate", "three vector tables; both on train alone", 5
     ),
 }
 NEEDS_OTHER_DATA = {
@@ -62,12 +63,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("rows", nargs="*", help=f"default: all of {', '.join(ROWS)}")
     parser.add_argument("--runs", type=Path, default=Path("runs/chiu"))
+    parser.add_argument("--jobs", default="2", help="seeds at a time")
     parser.add_argument("--table-only", action="store_true")
     arguments = parser.parse_args()
     for name in () if arguments.table_only else arguments.rows or ROWS:
         *_, options, _, seeds = ROWS[name]
-        command = f"-m kerasner train --dataset conll2003 --resume --seeds {seeds} {options} --output".split()
-        subprocess.run([sys.executable, *command, str(arguments.runs / name)], stdout=sys.stderr, check=True)
+        command = f"-m kerasner train --dataset conll2003 --resume --seeds {seeds} {options}".split()
+        command += ["--jobs", arguments.jobs, "--output", str(arguments.runs / name)]
+        subprocess.run([sys.executable, *command], stdout=sys.stderr, check=True)
     print("| Model | Paper | Here | Seeds | What differs |\n|---|---|---|---|---|")
     for name, (title, paper, _, differs, _) in ROWS.items():
         folder = arguments.runs / name

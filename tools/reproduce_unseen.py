@@ -21,15 +21,16 @@ from kerasner.training.config import DetectorConfig
 from kerasner.training.detector_data import load_detector_data
 from kerasner.training.settings import build_config
 
-PERSONS = {"dataset": "conll2003", "types": ["PER"], "epochs": 3}
-NAMES = {"dataset": "conll2003", "types": ["PER", "ORG", "LOC"], "epochs": 3}
+PERSONS = {"dataset": "conll2003", "types": ["PER"], "epochs": 8}
+NAMES = {"dataset": "conll2003", "types": ["PER", "ORG", "LOC"]}
 MODELS = {
     "persons": PERSONS | {"learn_entities": True, "threshold": 0},
-    "random": PERSONS | {"learn_entities": True, "threshold": 0, "random_names": "all"},
-    "ignored": PERSONS | {"random_names": "train"},
-    "ptb": {"dataset": "ptb", "epochs": 1},
+    "random": PERSONS | {"learn_entities": True, "threshold": 0, "random_names": "all", "epochs": 5},
+    "ignored": PERSONS | {"random_names": "train", "rare_capitals_as_names": False},
+    "ptb": {"dataset": "ptb", "epochs": 5},
     "names": NAMES,
     "gazetteers": NAMES | {"lexicons": ["senna"]},
+    "plain": NAMES | {"rare_capitals_as_names": False},
 }
 # Title, model, part, whether the names are real, whether seen ones are left out, and the paper's F1.
 EXPERIMENTS = [
@@ -42,6 +43,8 @@ EXPERIMENTS = [
     ("6: unseen names, test", "names", "test", True, True, 0.571),
     ("6 with gazetteers, dev", "gazetteers", "dev", True, True, 0.657),
     ("6 with gazetteers, test", "gazetteers", "test", True, True, 0.579),
+    ("6, class 0 untrained, dev", "plain", "dev", True, True, 0.649),
+    ("6, class 0 untrained, test", "plain", "test", True, True, 0.571),
 ]
 
 

@@ -1,5 +1,6 @@
 """Stacks of LSTMs."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import keras
@@ -11,20 +12,24 @@ from kerasner.layers.masks import align_left
 from kerasner.layers.recurrence import lstm
 from kerasner.layers.types import Shape, Tensor
 
+_KERAS_BIAS = (0.0, 1.0, 0.0, 0.0)
 
-def _add_weights(layer: Any, level: int, count: int, size: int, units: int) -> list[Any]:
-    """Kernel, recurrent kernel and bias for `count` LSTMs, each started as Keras starts one."""
+
+def _add_weights(
+    layer: Any, level: int, count: int, size: int, units: int, gate_bias: Sequence[float] = _KERAS_BIAS
+) -> list[Any]:
+    """Kernel, recurrent kernel and bias for `count` LSTMs, by default started as Keras starts one."""
 
     def each(name: str) -> Any:
         return lambda shape, dtype: tf.stack(
             [keras.initializers.get(name)(shape[1:], dtype) for _ in range(count)]
         )
 
-    forget = np.tile(np.repeat([0.0, 1.0, 0.0, 0.0], units), (count, 1))
+    bias = np.tile(np.repeat(gate_bias, units), (count, 1))
     return [
         layer.add_weight((count, size, 4 * units), each("glorot_uniform"), name=f"kernel_{level}"),
         layer.add_weight((count, units, 4 * units), each("orthogonal"), name=f"recurrent_kernel_{level}"),
-        layer.add_weight(forget.shape, lambda _, dtype: tf.constant(forget, dtype), name=f"bias_{level}"),
+        layer.add_weight(bias.shape, lambda _, dtype: tf.constant(bias, dtype), name=f"bias_{level}"),
     ]
 
 
@@ -90,16 +95,29 @@ class StackedBiLSTM(keras.layers.Layer):
 
 @keras.saving.register_keras_serializable("kerasner")
 class StackedLSTM(keras.layers.Layer):
-    """(batch, steps, size) -> (batch, steps, units), left to right, so padding on the right changes nothing."""
+    """(batch, steps, size) -> (batch, steps, units), left to right, so padding on the right changes nothing.
 
-    def __init__(self, *, units: int, layers: int = 1, dropout: float = 0.0, **kwargs: Any) -> None:
+    `gate_bias` is where the biases of the input gate, forget gate, cell and output gate start.
+    """
+
+    def __init__(
+        self,
+        *,
+        units: int,
+        layers: int = 1,
+        dropout: float = 0.0,
+        gate_bias: Sequence[float] = _KERAS_BIAS,
+        **kwargs: Any,
+    ) -> None:
         super().__init__(**kwargs)
-        self.units, self.depth = units, layers
+        self.units, self.depth, self.gate_bias = units, layers, list(gate_bias)
         self.dropout = ByteDropout(dropout, name="dropout")
 
     def build(self, input_shape: Shape) -> None:
         sizes = [input_shape[-1]] + [self.units] * (self.depth - 1)
-        self.levels = [_add_weights(self, level, 1, size, self.units) for level, size in enumerate(sizes)]
+        self.levels = [
+            _add_weights(self, level, 1, size, self.units, self.gate_bias) for level, size in enumerate(sizes)
+        ]
 
     def call(self, inputs: Tensor, training: bool = False) -> Tensor:
         states = tf.transpose(inputs, [1, 0, 2])[None]
@@ -117,4 +135,5 @@ class StackedLSTM(keras.layers.Layer):
             "units": self.units,
             "layers": self.depth,
             "dropout": self.dropout.rate,
+            "gate_bias": self.gate_bias,
         }

@@ -46,7 +46,7 @@ class DetectorArchitecture(Settings):
     highway_activation: Literal["relu", "linear"] = "relu"
     units: PositiveInt = 128
     layers: PositiveInt = 1
-    dropout: Share = 0.2
+    dropout: Share = 0.1
 
     @model_validator(mode="after")
     def _has_filters(self) -> Self:

@@ -11,6 +11,8 @@ from kerasner.models.architecture import DetectorArchitecture
 from kerasner.models.staged import StagedModel
 
 IGNORED = -1
+_FORGETFUL = (2.0, -3.0, 0.0, 2.0)
+"""The LSTM starts by passing each word on and keeping nothing. Otherwise it learns rare words by their context."""
 
 
 @keras.saving.register_keras_serializable("kerasner")
@@ -43,7 +45,9 @@ class DetectorModel(StagedModel):
         for layer in (self.char_cnn, self.normalisation, *self.highways):
             layer.build((None, sum(shape.char_filters)))
         self.build_placing(sum(shape.char_filters), categories)
-        self.lstm = StackedLSTM(units=shape.units, layers=shape.layers, dropout=shape.dropout, name="lstm")
+        self.lstm = StackedLSTM(
+            units=shape.units, layers=shape.layers, dropout=shape.dropout, gate_bias=_FORGETFUL, name="lstm"
+        )
         self.lstm.build((None, None, self.placed_size))
         self.output_layer = keras.layers.Dense(classes, name="output")
         self.output_layer.build((None, shape.units))

@@ -14,7 +14,7 @@ from kerasner.training.steps import compiled
 
 # IMPOSSIBLE must stay recognisable after scaling, so no factor goes down to a half.
 _FACTORS = np.linspace(0.55, 1.2, 14, dtype=np.float32)
-_BONUS_STEP = 0.5
+_BONUSES = (0.0, 0.6, 1.2, 1.8, 2.4, 3.0)
 _CLEAR_GAIN = 0.002
 
 
@@ -36,18 +36,19 @@ def best_sharpness(model: TaggerModel, dev: Encoded, tags: NDArray[np.int32]) ->
 def add_entity_bonus(model: TaggerModel, dev_f1: Callable[[], float]) -> None:
     """On text unlike its training data a tagger misses far more than it invents. A bonus evens that out.
 
-    It is added only while it clearly helps, so it stays 0 where train and dev are alike.
+    It stays 0 unless it clearly helps. F1 is too noisy to be climbed step by step, so a parabola is fitted.
     """
     opens = np.array([tag[0] in "BS" for tag in model.crf.tags], np.float32)
+    transitions, start = model.crf.transitions.numpy(), model.crf.start.numpy()
 
-    def add(amount: float) -> None:
-        model.crf.transitions.assign_add(np.tile(amount * opens, (len(opens), 1)))
-        model.crf.start.assign_add(amount * opens)
+    def use(bonus: float) -> None:
+        model.crf.transitions.assign(transitions + bonus * opens)
+        model.crf.start.assign(start + bonus * opens)
 
-    best = dev_f1()
-    while True:
-        add(_BONUS_STEP)
-        if (score := dev_f1()) < best + _CLEAR_GAIN:
-            add(-_BONUS_STEP)
-            return
-        best = score
+    scores = []
+    for bonus in _BONUSES:
+        use(bonus)
+        scores.append(dev_f1())
+    choices = np.linspace(0, _BONUSES[-1], 13)
+    smooth = np.polyval(np.polyfit(_BONUSES, scores, 2), choices)
+    use(float(choices[smooth.argmax()]) if smooth.max() > smooth[0] + _CLEAR_GAIN else 0.0)

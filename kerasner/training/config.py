@@ -51,9 +51,9 @@ class TaggerConfig(Architecture, RunConfig):
     taught_per_epoch: PositiveInt = 14_000
     train_on_dev: bool = False
 
-    vectors: list[str] = ["glove"]
+    vectors: list[str] = ["glove", "en"]
     vector_size: PositiveInt = 64
-    vector_megabytes: PositiveFloat = 13.0
+    vector_megabytes: PositiveFloat = 18.0
     fold_digits: bool = False
     split_digits: bool = False
 
@@ -90,12 +90,13 @@ class DetectorConfig(DetectorArchitecture, RunConfig):
     vocabulary: PositiveInt = 10_000
     types: list[str] = []
     learn_entities: bool = False
+    rare_capitals_as_names: bool = True
     random_names: Literal["none", "train", "all"] = "none"
     threshold: Share = 0.5
 
-    epochs: PositiveInt = 8
+    epochs: PositiveInt = 12
     batch_size: PositiveInt = 20
     sequence_length: PositiveInt = 35
-    examples_per_word: NonNegativeInt = 10
-    learning_rate: PositiveFloat = 0.005
+    thin_above: NonNegativeInt = 5
+    learning_rate: PositiveFloat = 0.01
     schedule: Literal["cosine", "halve"] = "cosine"

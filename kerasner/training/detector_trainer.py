@@ -49,9 +49,11 @@ class DetectorTrainer:
             sentences = with_random_names(sentences, random.Random(int(rng.integers(2**62))))
         tokens = [token for sentence in sentences for token in sentence.tokens]
         targets = classes_of(tokens, self.vocabulary)
+        if config.rare_capitals_as_names and not config.learn_entities:
+            targets[(targets == REST) & np.array([token[:1].isupper() for token in tokens])] = ENTITY
         targets[inside_entities(sentences)] = ENTITY if config.learn_entities else IGNORED
-        if config.examples_per_word:
-            targets = _thinned(targets, config.examples_per_word, rng)
+        if config.thin_above:
+            targets = _thinned(targets, config.thin_above, rng)
         size = config.sequence_length
         encoded = Encoded(self.featuriser, [tokens[at : at + size] for at in range(0, len(tokens), size)])
         batches = encoded.shuffled(config.batch_size, rng)
@@ -76,9 +78,9 @@ class DetectorTrainer:
 
 
 def _thinned(targets: NDArray[np.int32], most: int, rng: np.random.Generator) -> NDArray[np.int32]:
-    """Leave about `most` uses of each word in the loss. The softmax costs most, and `the` is soon learnt."""
+    """Of a word's n uses, about √(n · `most`) stay in the loss: the softmax is costly, and `the` is soon learnt."""
     _, which, counts = np.unique(targets, return_inverse=True, return_counts=True)
-    dropped = (targets > REST) & (rng.random(len(targets)) * counts[which] > most)
+    dropped = (targets > REST) & (rng.random(len(targets)) > np.sqrt(most / counts[which]))
     return np.where(dropped, IGNORED, targets)
 
 

@@ -11,6 +11,7 @@ from kerasner.data.vectors import load_vectors
 from kerasner.features.vocabulary import Vocabulary, spellings
 from kerasner.text.normal import fold_digits
 from kerasner.training.config import TaggerConfig
+from kerasner.training.english_vectors import english_vectors
 
 _RANDOM_SIZE = 50
 _SPREAD = 0.65
@@ -39,7 +40,9 @@ def load_table(name: str, counts: Counter[str], config: TaggerConfig, share: flo
         return int(share * config.vector_megabytes * 1e6 / (min(size, config.vector_size) + _ROW_OVERHEAD))
 
     wanted = {form for word in counts for form in spellings(word, cased=True)}
-    words, matrix, source = load_vectors(name, limit=limit, wanted=wanted)
+    words, matrix, source = (
+        english_vectors() if name == "en" else load_vectors(name, limit=limit, wanted=wanted)
+    )
     matrix = reduce_size(matrix, config.vector_size)
     matrix *= _SPREAD / max(float(np.sqrt(np.square(matrix[:100_000]).mean())), 1e-9)
     cased = sum(word != word.lower() for word in words) > 0.02 * len(words)

@@ -12,10 +12,10 @@ import numpy as np
 
 from kerasner.data.vectors import load_vectors
 from kerasner.text.normal import normalise
+from kerasner.training.english_vectors import COMPONENTS
 from kerasner.training.tables import reduce_size
 
 WORDS = 190_000
-COMPONENTS = 64
 ENCODER = "google-bert/bert-base-cased"
 _RIDGE = 3.0
 
