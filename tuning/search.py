@@ -65,8 +65,7 @@ def search(
         ledger = _ledger(folder / LEDGER, job | {f"space.{k}": v for k, v in space.ranges.items()}, plan)
         from kerasner.tuning.rounds import RoundsOracle
 
-        key, sentences = _key(job), len(material.train) + min(config.taught_per_epoch, len(material.taught))
-        epochs = config.sized_for(sentences).epochs
+        key, epochs = _key(job), material.sized(config).epochs
         oracle = RoundsOracle(ledger, folder / LEDGER, space, key=key, seed=config.seed, epochs=epochs)
         for record in ledger.records:
             if record.worker.startswith(f"{key}-{_LOCAL}"):

@@ -1,6 +1,7 @@
 """What the commands that train have in common."""
 
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,7 @@ def config_and_folder(
     """A run that resumes needs only its folder: its settings are there."""
     from kerasner.training.settings import build_config
 
+    @cache
     def build(file: Path | None) -> "Config":
         return build_config(kind, preset=preset, file=file, assignments=assignments or (), options=options)
 

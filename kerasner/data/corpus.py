@@ -41,6 +41,9 @@ class Splits(NamedTuple):
     dev: list[Sentence]
     test: list[Sentence]
 
+    def with_dev_in_train(self) -> "Splits":
+        return Splits(self.train + self.dev, [], self.test)
+
 
 class Source(NamedTuple):
     """Something that a model was made from, and on what terms. The model file records these."""

@@ -53,14 +53,13 @@ def _run(config: TaggerConfig, folder: Path) -> None:
 def _score_and_report(
     config: TaggerConfig, folder: Path, tagger: Tagger, splits: Splits, history: list[Epoch]
 ) -> dict[str, Any]:
-    trained = splits.train + splits.dev if config.train_on_dev else splits.train
-    parts = {
-        "train": trained[-config.converged_on :],
-        "dev": [] if config.train_on_dev else splits.dev,
-        "test": splits.test,
-    }
+    trained, dev, test = splits.with_dev_in_train() if config.train_on_dev else splits
+    parts = {"train": trained[-config.converged_on :], "dev": dev, "test": test}
     predictions = {name: tagger.spans([s.tokens for s in part]) for name, part in parts.items() if part}
-    scores = {name: score(parts[name], found, trained) for name, found in predictions.items()}
+    scores = {
+        name: score(parts[name], found, () if name == "train" else trained)
+        for name, found in predictions.items()
+    }
     # Mistakes are there to be studied, so they come from the dev set where there is one.
     shown = next(name for name in ("dev", "test", "train") if name in scores)
     title, sources = f"{folder.resolve().name}: {shown} set", tagger.model.about["sources"]

@@ -14,9 +14,7 @@ from kerasner.text.tags import Span
 from kerasner.text.tokens import Tokenizer
 from kerasner.training.augment import replace_names
 from kerasner.training.config import DetectorConfig
-from kerasner.training.splits import load_splits, split_off_dev
-
-_MAX_DEV = 2000
+from kerasner.training.splits import load_splits, split_off_small_dev
 
 
 def load_detector_data(config: DetectorConfig) -> tuple[Splits, list[Source]]:
@@ -68,5 +66,5 @@ def _unlabelled(config: DetectorConfig) -> tuple[Splits, list[Source]]:
     ]
     if not common or sum(bool(sentence.spans) for sentence in sentences) < 2:
         raise KerasnerError(f"{', '.join(config.text)}: too little text; it needs both common and rare words")
-    splits = split_off_dev(Splits(sentences, [], []), min(config.dev_share, _MAX_DEV / len(sentences)))
+    splits = split_off_small_dev(Splits(sentences, [], []), config.dev_share)
     return splits, [Source("text", Path(file).name, "supplied by the user") for file in config.text]

@@ -10,10 +10,8 @@ from kerasner.errors import KerasnerError
 from kerasner.text.schemes import decode
 from kerasner.text.tokens import Tokenizer
 from kerasner.training.config import TaggerConfig
-from kerasner.training.splits import load_splits, split_off_dev
+from kerasner.training.splits import load_splits, split_off_small_dev
 from kerasner.training.teacher import Opinion, teacher_opinions
-
-_MAX_DEV = 2000
 
 
 def load_data(config: TaggerConfig, *, with_test: bool = True) -> tuple[Splits, list[Source], list[Sentence]]:
@@ -45,11 +43,7 @@ def load_data(config: TaggerConfig, *, with_test: bool = True) -> tuple[Splits, 
     if has_gold:
         return splits, sources, taught
     splits = splits._replace(train=taught)
-    return (
-        splits if splits.dev else split_off_dev(splits, min(config.dev_share, _MAX_DEV / len(taught))),
-        sources,
-        [],
-    )
+    return splits if splits.dev else split_off_small_dev(splits, config.dev_share), sources, []
 
 
 def _as_sentences(sentences: list[list[str]], opinions: list[Opinion], teacher: str) -> Iterable[Sentence]:

@@ -30,7 +30,7 @@ def prepare_from(
     """Like `prepare`, with the word tables and lexicons of the model that `config.init` names."""
     base = ModelFile.read(config.init)
     weights = stored_weights(base)
-    train, dev = (splits.train + splits.dev, []) if config.train_on_dev else (splits.train, splits.dev)
+    train, dev, _ = splits.with_dev_in_train() if config.train_on_dev else splits
     counts = word_counts(train + taught, splits_digits=base.featuriser.splits_digits)
     tables = []
     for number, vocabulary in enumerate(base.featuriser.vocabularies):

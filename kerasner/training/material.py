@@ -42,11 +42,15 @@ class Material:
             self.train, self.dev, self.taught = map(_split_at_digits, (self.train, self.dev, self.taught))
         self.encoded_dev = Encoded(self.featuriser, [sentence.tokens for sentence in self.dev])
 
+    def sized(self, config: TaggerConfig) -> TaggerConfig:
+        """With the settings that were left to the data filled in."""
+        return config.sized_for(len(self.train) + min(config.taught_per_epoch, len(self.taught)))
+
 
 def prepare(
     config: TaggerConfig, splits: Splits, sources: list[Source], taught: Sequence[Sentence] = ()
 ) -> Material:
-    train, dev = (splits.train + splits.dev, []) if config.train_on_dev else (splits.train, splits.dev)
+    train, dev, _ = splits.with_dev_in_train() if config.train_on_dev else splits
     counts = word_counts([*train, *taught], splits_digits=config.split_digits)
     tokenizer = Tokenizer.learn(sentence.tokens for sentence in train or taught)
     tables, sources = [], list(sources)

@@ -17,6 +17,7 @@ from kerasner.errors import KerasnerError
 from kerasner.training.config import RunConfig
 
 MAX_LABELS = 200
+_MAX_UNLABELLED_DEV = 2000
 
 
 def load_splits(
@@ -79,6 +80,11 @@ def split_off_dev(splits: Splits, share: float) -> Splits:
             f"{splits.train[0].path}: too few entities to set any aside; label more, or give --dev"
         )
     return Splits([s for s in splits.train if tuple(s.tokens) not in held], dev, splits.test)
+
+
+def split_off_small_dev(splits: Splits, share: float) -> Splits:
+    """For plain text, of which there may be far more than scoring needs."""
+    return split_off_dev(splits, min(share, _MAX_UNLABELLED_DEV / len(splits.train)))
 
 
 def fingerprint(*parts: Iterable[Sentence]) -> str:

@@ -60,7 +60,7 @@ def initial_model(config: TaggerConfig, material: Material) -> TaggerModel:
 class TaggerTrainer:
     def __init__(self, config: TaggerConfig, material: Material, model: TaggerModel | None = None) -> None:
         self._taught = min(config.taught_per_epoch, len(material.taught))
-        self.config = config = config.sized_for(len(material.train) + self._taught)
+        self.config = config = material.sized(config)
         self.material, self.epochs = material, config.epochs
         self.model = model or initial_model(config, material)
         self.step = Step(
