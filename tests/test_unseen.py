@@ -9,9 +9,11 @@ from kerasner.data.datasets import DEMO, load_dataset
 from kerasner.evaluation.detection import Truth
 from kerasner.jobs.unseen import train_detector
 from kerasner.lexicon.lists import read_names
-from kerasner.runtime.detector import Detector
+from kerasner.models.detector import IGNORED
+from kerasner.runtime.detector import ENTITY, REST, Detector
 from kerasner.text.tags import Span
 from kerasner.training.config import DetectorConfig
+from kerasner.training.detector_targets import epoch_targets
 from kerasner.training.settings import build_config
 from support import cli
 
@@ -54,6 +56,27 @@ def test_a_higher_threshold_trades_precision_for_recall(run, tmp_path):
     assert recalls[0] == 0  # entities were left out of the loss, so class 0 never wins
     assert scores["f1"] > 0.7
     assert "per entity" in (tmp_path / "r.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("settings", "name", "rare_capital"),
+    [
+        ({}, IGNORED, ENTITY),
+        ({"rare_capitals_as_names": False}, IGNORED, REST),
+        ({"learn_entities": True}, ENTITY, REST),
+    ],
+)
+def test_what_teaches_class_0(settings, name, rare_capital):
+    sentence = Sentence(["Ulo", "met", "Zorn", "glumly"], [Span(0, 1, "PER")])
+    targets = epoch_targets([sentence], ["met"], DetectorConfig(**settings), np.random.default_rng(0))
+    assert targets.tolist() == [name, REST + 1, rare_capital, REST]
+
+
+def test_only_common_words_of_the_vocabulary_are_thinned():
+    sentence = Sentence(["the"] * 2000 + ["met"] * 5 + ["glumly"] * 300, [])
+    targets = epoch_targets([sentence], ["the", "met"], DetectorConfig(), np.random.default_rng(0))
+    assert (targets[:2000] != IGNORED).sum() == pytest.approx(100, abs=30)
+    assert IGNORED not in targets[2000:]
 
 
 def test_a_detector_is_not_a_tagger(run):

@@ -5,18 +5,18 @@ from collections.abc import Callable
 
 import keras
 import numpy as np
-from numpy.typing import NDArray
 
 from kerasner.data.corpus import Source, Splits, inside_entities
 from kerasner.features.characters import Alphabet
 from kerasner.features.featuriser import Featuriser
 from kerasner.models.architecture import DetectorArchitecture
-from kerasner.models.detector import IGNORED, DetectorModel
-from kerasner.runtime.detector import ENTITY, REST, Reading, classes_of
+from kerasner.models.detector import DetectorModel
+from kerasner.runtime.detector import REST, Reading
 from kerasner.text.tokens import Tokenizer
 from kerasner.training.batches import Encoded
 from kerasner.training.config import DetectorConfig
 from kerasner.training.detector_data import ordinary_words, with_random_names
+from kerasner.training.detector_targets import epoch_targets
 from kerasner.training.loop import Epoch
 from kerasner.training.material import load_lexicons, word_counts
 from kerasner.training.steps import Step, compiled, cosine_pace, per_token
@@ -48,12 +48,7 @@ class DetectorTrainer:
         if config.random_names != "none" or config.dataset == "ptb":
             sentences = with_random_names(sentences, random.Random(int(rng.integers(2**62))))
         tokens = [token for sentence in sentences for token in sentence.tokens]
-        targets = classes_of(tokens, self.vocabulary)
-        if config.rare_capitals_as_names and not config.learn_entities:
-            targets[(targets == REST) & np.array([token[:1].isupper() for token in tokens])] = ENTITY
-        targets[inside_entities(sentences)] = ENTITY if config.learn_entities else IGNORED
-        if config.thin_above:
-            targets = _thinned(targets, config.thin_above, rng)
+        targets = epoch_targets(sentences, self.vocabulary, config, rng)
         size = config.sequence_length
         encoded = Encoded(self.featuriser, [tokens[at : at + size] for at in range(0, len(tokens), size)])
         batches = encoded.shuffled(config.batch_size, rng)
@@ -75,13 +70,6 @@ class DetectorTrainer:
             inside_entities(self._splits.dev),
         )
         return 2 * int((found & gold).sum()) / max(int(found.sum() + gold.sum()), 1)
-
-
-def _thinned(targets: NDArray[np.int32], most: int, rng: np.random.Generator) -> NDArray[np.int32]:
-    """Of a word's n uses, about √(n · `most`) stay in the loss: the softmax is costly, and `the` is soon learnt."""
-    _, which, counts = np.unique(targets, return_inverse=True, return_counts=True)
-    dropped = (targets > REST) & (rng.random(len(targets)) > np.sqrt(most / counts[which]))
-    return np.where(dropped, IGNORED, targets)
 
 
 def _stalls(history: list[Epoch]) -> int:
