@@ -15,7 +15,7 @@ from kerasner.runtime.model_file import ModelFile
 from kerasner.training.batches import Encoded
 from kerasner.training.config import TaggerConfig
 from kerasner.training.material import prepare
-from kerasner.training.trainer import TaggerTrainer
+from kerasner.training.trainer import TaggerTrainer, initial_model
 from support import cli, legal_paths
 
 SPLITS = load_dataset("demo")
@@ -113,3 +113,10 @@ def test_a_lossy_export_that_loses_too_much_writes_nothing(demo_run, tmp_path):
     assert not list(tmp_path.iterdir())
     with pytest.raises(KerasnerError, match="finished run"):
         export("en", demo_run / "model.onnx", int8=False, max_bytes=None, dev=None, tolerance=None)
+
+
+def test_a_default_model_with_full_tables_is_at_most_15_mb():
+    config = TaggerConfig(vectors=["en"] * len(TaggerConfig().vectors))
+    material = prepare(config, SPLITS, [])
+    file = export_tagger(initial_model(config, material), material.featuriser, [], SENTENCES)
+    assert 14e6 < len(file.to_bytes()) <= 15e6

@@ -53,7 +53,7 @@ class TaggerConfig(Architecture, RunConfig):
 
     vectors: list[str] = ["glove", "en"]
     vector_size: PositiveInt = 64
-    vector_megabytes: PositiveFloat = 18.0
+    vector_megabytes: PositiveFloat = 12.8
     fold_digits: bool = False
     split_digits: bool = False
 
