@@ -22,6 +22,16 @@ def replace_names(sentence: Sentence, substitute: Callable[[list[str], str], lis
     return Sentence(tokens + sentence.tokens[done:], spans)
 
 
+def favour_entities(sentences: Sequence[Sentence], share: float, rng: random.Random) -> Sequence[Sentence]:
+    """Sentences with entities come twice, each in place of one without, until they make up `share`."""
+    named = [sentence for sentence in sentences if sentence.spans]
+    repeats = min(int(share * len(sentences)) - len(named), len(named))
+    if repeats <= 0:
+        return sentences
+    plain = [sentence for sentence in sentences if not sentence.spans]
+    return named + rng.sample(named, repeats) + rng.sample(plain, len(plain) - repeats)
+
+
 class Augmenter:
     def __init__(self, config: TaggerConfig, sentences: Sequence[Sentence]) -> None:
         self._config, self._swaps = config, float(config.swap_names)
@@ -39,7 +49,7 @@ class Augmenter:
             return list(rng.choice(self._names[label])) if rng.random() < self._swaps else name
 
         result = []
-        for sentence in sentences:
+        for sentence in favour_entities(sentences, config.entity_sentences, rng):
             if sentence.spans and self._swaps:
                 sentence = replace_names(sentence, substitute)
             draw = rng.random()

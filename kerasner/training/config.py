@@ -67,6 +67,7 @@ class TaggerConfig(Architecture, RunConfig):
     schedule: Literal["cosine", "constant"] = "cosine"
     calibrate: bool = True
 
+    entity_sentences: Share = 0.75
     word_dropout: Share = 0.05
     lower_case: Share = 0.1
     upper_case: Share = 0.04

@@ -28,6 +28,7 @@ EVERYDAY = 2000
 RECIPE = {
     "vector_size": COMPONENTS + 13,
     "vector_megabytes": 13.2,
+    "entity_sentences": 0.0,
     "units": 144,
     "input_dropout": 0.15,
     "dropout": 0.25,
