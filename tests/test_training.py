@@ -14,7 +14,7 @@ from kerasner.models.weights import get_weights
 from kerasner.runtime.model_file import ModelFile
 from kerasner.text.tags import Span
 from kerasner.training.config import DetectorConfig, TaggerConfig
-from kerasner.training.loop import Loop
+from kerasner.training.loop import Diverged, Loop
 from kerasner.training.settings import PRESETS, build_config, read_toml
 from kerasner.training.splits import load_splits, split_off_dev
 from kerasner.training.trainer import TaggerTrainer, material_for
@@ -151,6 +151,14 @@ def test_the_paper_s_recipe_learns_and_uses_the_last_epoch():
     first, _, last = loop.run()
     assert (len(material.train), last["dev_f1"], loop.best_epoch) == (480, None, last)
     assert last["loss"] < 0.8 * first["loss"]
+
+
+def test_a_trial_that_blows_up_fails_in_that_epoch():
+    settings = {"optimizer": "sgd", "learning_rate": 1.0, "clip_norm": 0.0, "converged_f1": 0.5}
+    config = TaggerConfig(vectors=["none"], units=16, schedule="constant", **settings)
+    loop = Loop(TaggerTrainer(config, material_for(config, load_dataset("demo"), [], [])))
+    with pytest.raises(Diverged, match="epoch 1 did worse than guessing"):
+        next(loop.run())
 
 
 def test_seeds_that_fail_to_converge_are_replaced_a_bounded_number_of_times(tmp_path):

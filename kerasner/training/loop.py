@@ -95,4 +95,4 @@ class Loop:
 
 
 class Diverged(KerasnerError):
-    """The loss is no longer a number."""
+    """The loss has blown up."""

@@ -1,5 +1,6 @@
 """Training the tagger."""
 
+import math
 import random
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -21,7 +22,7 @@ from kerasner.training.batches import Encoded
 from kerasner.training.calibration import add_entity_bonus, best_sharpness
 from kerasner.training.config import TaggerConfig
 from kerasner.training.finetune import inherit_weights, prepare_from
-from kerasner.training.loop import Epoch
+from kerasner.training.loop import Diverged, Epoch
 from kerasner.training.material import Material, prepare
 from kerasner.training.steps import Step, compiled, cosine_pace, per_token
 
@@ -90,6 +91,8 @@ class TaggerTrainer:
                 inputs, targets[places], pace * config.learning_rate, pace * config.word_learning_rate
             )
             advance(1 / len(batches))
+        if config.converged_f1 and loss / len(targets) > math.log(len(self.model.crf.tags)):
+            raise Diverged(f"epoch {epoch + 1} did worse than guessing; try another seed, or set clip_norm")
         return loss / len(targets)
 
     def dev_score(self) -> float | None:

@@ -1,6 +1,6 @@
 """Speed, memory and F1 beside spaCy, CRFsuite and BERT: raw text in, entities out. For Linux.
 
-    python tools/benchmark/run.py --wikigold FOLDER [--model RUN]
+    python tools/benchmark/run.py --wikigold FOLDER [--model RUN] [--quick]
 
 It installs the peers into the current environment. Every measurement is made in a fresh process on one thread,
 the systems take turns, and each figure is the median over the rounds.
@@ -118,12 +118,14 @@ def main() -> None:
     parser.add_argument("--wikigold", type=Path, required=True, help="a folder with dev.txt and test.txt")
     parser.add_argument("--model", help="a model that `kerasner train` made with no flags")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--quick", action="store_true", help=f"{BASELINE} as the only peer")
     parser.add_argument("--work", type=Path, default=Path("runs/benchmark"))
     arguments = parser.parse_args()
     work, conll = arguments.work, load_dataset("conll2003")
     work.mkdir(parents=True, exist_ok=True)
     peers.install(work)
-    peers.prepare(work, conll.train)
+    if not arguments.quick:
+        peers.prepare(work, conll.train)
     systems, flops = {}, {}
     for title, model in {"en": "en", "default": arguments.model}.items():
         if model:
@@ -132,7 +134,7 @@ def main() -> None:
             systems[f"kerasner {title}"] = f"kerasner:{model}"
             systems[f"kerasner {title}, int8"] = f"kerasner:{work / f'{title}-int8.onnx'}"
             systems[f"kerasner {title}, 2 cores"] = f"kerasner:{model}@2"
-    systems |= PEERS
+    systems |= {BASELINE: PEERS[BASELINE]} if arguments.quick else PEERS
     news, wiki = (
         raw_documents(conll.test),
         raw_documents(read_corpus(arguments.wikigold / "test.txt").sentences),
