@@ -62,10 +62,8 @@ def inputs(folder: Path, megabytes: float) -> None:
 
 
 def stream(folder: Path, megabytes: float) -> None:
-    tag(f"{megabytes / 10:g} MB of lines", text_file(folder / "small.txt", megabytes / 10, "\n"), "--lines")
-    path = text_file(folder / "text.txt", megabytes, "\n")
-    for jobs in "12":
-        tag(f"{megabytes:g} MB of lines, --jobs {jobs}", path, "--lines", "--jobs", jobs)
+    for size in (megabytes / 100, megabytes):
+        tag(f"{size:g} MB of lines", text_file(folder / "text.txt", size, "\n"), "--lines")
 
 
 def lexicon(folder: Path, _: float) -> None:
