@@ -153,6 +153,15 @@ def test_the_paper_s_recipe_learns_and_uses_the_last_epoch():
     assert last["loss"] < 0.8 * first["loss"]
 
 
+@pytest.mark.parametrize(("copies", "kept"), [(1, 3), (5, 1)])
+def test_only_a_large_dev_set_prefers_an_early_epoch_by_a_little(copies, kept):
+    config, splits = TaggerConfig(vectors=["none"], units=16), load_dataset("demo")
+    dev = [sentence for sentence in splits.dev if sentence.spans][:40] * copies
+    loop = Loop(TaggerTrainer(config, material_for(config, splits._replace(dev=dev), [], [])))
+    loop.history = [{"epoch": n, "dev_f1": f1} for n, f1 in enumerate([0.82, 0.6, 0.8, 0.65], 1)]
+    assert loop.best_epoch["epoch"] == kept
+
+
 def test_a_trial_that_blows_up_fails_in_that_epoch():
     settings = {"optimizer": "sgd", "learning_rate": 1.0, "clip_norm": 0.0, "converged_f1": 0.5}
     config = TaggerConfig(vectors=["none"], units=16, schedule="constant", **settings)

@@ -71,6 +71,9 @@ class DetectorTrainer:
         )
         return 2 * int((found & gold).sum()) / max(int(found.sum() + gold.sum()), 1)
 
+    def dev_noise(self, score: float) -> float:
+        return 0.0
+
 
 def _stalls(history: list[Epoch]) -> int:
     """The epochs that did not beat the best dev score before them."""

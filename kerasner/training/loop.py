@@ -37,6 +37,9 @@ class Trainer(Protocol):
 
     def dev_score(self) -> float | None: ...
 
+    def dev_noise(self, score: float) -> float:
+        """How far below `score` another may be and still count as equal."""
+
 
 class Loop:
     """Iterating runs the epochs that are left. With a `checkpoint`, it goes on from the last one saved."""
@@ -56,7 +59,9 @@ class Loop:
     @property
     def best_epoch(self) -> Epoch:
         """Of equal scores the latest, so without a dev set it is the last."""
-        return max(reversed(self.history), key=lambda epoch: epoch["dev_f1"] or 0.0)
+        best = max(epoch["dev_f1"] or 0.0 for epoch in self.history)
+        enough = best - self._trainer.dev_noise(best)
+        return next(epoch for epoch in reversed(self.history) if (epoch["dev_f1"] or 0.0) >= enough)
 
     def run(self, advance: Callable[[float], None] = lambda part: None) -> Iterator[Epoch]:
         while len(self.history) < self._trainer.epochs:

@@ -26,7 +26,8 @@ from kerasner.training.loop import Diverged, Epoch
 from kerasner.training.material import Material, prepare
 from kerasner.training.steps import Step, compiled, cosine_pace, per_token
 
-_ENOUGH_FOR_BONUS = 200
+_LARGE_DEV = 200
+"""Entities. With fewer, small differences in dev F1 are luck."""
 
 
 def material_for(
@@ -71,6 +72,7 @@ class TaggerTrainer:
             weight_decay=config.weight_decay,
             batch_size=config.batch_size,
         )
+        self._dev_entities = labels_of(material.dev).total()
         self._best_tags = compiled(self.model.best_tags)
         self._augment = Augmenter(config, material.train + material.taught)
 
@@ -98,6 +100,11 @@ class TaggerTrainer:
     def dev_score(self) -> float | None:
         return self._dev_f1(self._best_tags) if self.material.dev else None
 
+    def dev_noise(self, score: float) -> float:
+        """Two standard errors on a small dev set, so that a lucky early epoch does not beat a trained one."""
+        entities = self._dev_entities
+        return 2 * math.sqrt(score * (1 - score) / entities) if 0 < entities < _LARGE_DEV else 0.0
+
     def _dev_f1(self, best_tags: Any) -> float:
         encoded = self.material.encoded_dev
         names = np.array(bioes_tags(self.material.labels), object)[per_token(best_tags, encoded)]
@@ -115,7 +122,7 @@ class TaggerTrainer:
             model.sharpen(
                 best_sharpness(model, material.encoded_dev, tag_numbers(material.dev, material.labels))
             )
-            if labels_of(material.dev).total() >= _ENOUGH_FOR_BONUS:
+            if self._dev_entities >= _LARGE_DEV:
                 add_entity_bonus(model, partial(self._dev_f1, compiled(model.best_tags)))
         return model
 
