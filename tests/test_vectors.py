@@ -96,8 +96,8 @@ def test_damage_is_refused(content, name, message, write):
 
 def test_a_table_keeps_training_words_and_the_commonest_others(write):
     path = write("".join(f"w{chr(97 + n)} {n} 1\n" for n in range(20)))
-    config = TaggerConfig(vector_megabytes=5 * 15 / 1e6)
-    table, _ = load_table(str(path), Counter({"Wt": 3, "twice": 2, "once": 1}), config, share=1)
+    config = TaggerConfig(vectors=[str(path)], vector_megabytes=5 * 15 / 1e6)
+    table, _ = load_table(str(path), Counter({"Wt": 3, "twice": 2, "once": 1}), config)
     assert list(table.vocabulary.words()) == ["wt", "twice", "wa", "wb", "wc"]
     assert table.vocabulary.rows(["WA", "wá", "wz"]) == [3, 3, 0]
     assert table.coverage == 0.5
@@ -110,9 +110,19 @@ def test_skip_gram_on_own_text(write, tmp_path):
 
 
 def test_the_packaged_vectors_bring_nothing_that_was_fitted_to_conll():
-    table, source = load_table("en", Counter(["Paris", "zzzq"]), TaggerConfig(vector_size=300), share=0.1)
+    config = TaggerConfig(vectors=["en"], vector_size=300, vector_megabytes=1.3)
+    table, source = load_table("en", Counter(["Paris", "zzzq"]), config)
     paris, london, walked = table.matrix[table.vocabulary.rows(["Paris", "London", "walked"])]
     assert np.linalg.norm(paris - london) < np.linalg.norm(paris - walked)
     assert table.matrix.shape[1] == COMPONENTS
     assert table.coverage == 0.5
     assert "CoNLL" not in source.terms
+
+
+def test_the_packaged_vectors_leave_most_of_the_room_to_another_table():
+    def words(**settings):
+        return len(load_table("en", Counter(["Paris"]), TaggerConfig(**settings))[0].matrix) - 1
+
+    alone = words(vectors=["en"], vector_megabytes=1)
+    assert words(vectors=["glove", "en"], vector_megabytes=5) == alone
+    assert words(vectors=["glove", "en"], vector_megabytes=2, en_share=1) == alone

@@ -54,6 +54,7 @@ class TaggerConfig(Architecture, RunConfig):
     vectors: list[str] = ["glove", "en"]
     vector_size: PositiveInt = 64
     vector_megabytes: PositiveFloat = 12.8
+    en_share: PositiveFloat = 0.25
     fold_digits: bool = False
     split_digits: bool = False
 

@@ -58,7 +58,7 @@ def prepare(
         if name == "none":
             tables.append(random_table(counts, config))
             continue
-        table, source = load_table(name, counts, config, share=1 / len(config.vectors))
+        table, source = load_table(name, counts, config)
         say(
             f"vectors {source.name}: {len(table.matrix) - 1:,} words, for {table.coverage:.1%} of training tokens"
         )

@@ -33,8 +33,10 @@ class Table:
     coverage: float
 
 
-def load_table(name: str, counts: Counter[str], config: TaggerConfig, share: float) -> tuple[Table, Source]:
-    """`share` is the part of `vector_megabytes` that this table may fill."""
+def load_table(name: str, counts: Counter[str], config: TaggerConfig) -> tuple[Table, Source]:
+    """The table fills its share of `vector_megabytes`."""
+    parts = [config.en_share if other == "en" else 1.0 for other in config.vectors]
+    share = parts[config.vectors.index(name)] / sum(parts)
 
     def limit(size: int) -> int:
         return int(share * config.vector_megabytes * 1e6 / (min(size, config.vector_size) + _ROW_OVERHEAD))
