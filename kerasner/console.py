@@ -17,24 +17,24 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> "Table":
-    """A table whose first column is aligned left and the others right."""
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)) -> "Table":
+    """The columns numbered in `left` are aligned left, and the others right."""
     from rich import box
     from rich.table import Table
     from rich.text import Text
 
     result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for column, name in enumerate(header):
-        result.add_column(Text(name), justify="right" if column else "left", overflow="fold")
+        result.add_column(Text(name), justify="left" if column in left else "right", overflow="fold")
     for row in rows:
         result.add_row(*(Text(str(cell)) for cell in row))
     return result
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)) -> None:
     from rich.console import Console
 
-    Console(width=None if sys.stdout.isatty() else 200).print(table(header, rows))
+    Console(width=None if sys.stdout.isatty() else 200).print(table(header, rows, left))
 
 
 @contextmanager

@@ -123,4 +123,5 @@ def find(
         print_table(
             ["name", "count", "score", "example"],
             [[n.text, n.count, f"{n.score:.2f}", n.example] for n in names],
+            left=(0, 3),
         )
