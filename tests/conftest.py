@@ -19,6 +19,14 @@ def _private_folders(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True)
+def _seeded():
+    """No test's weights depend on chance, or on which tests ran before it."""
+    import keras
+
+    keras.utils.set_random_seed(0)
+
+
 @pytest.fixture(scope="session")
 def demo_run(tmp_path_factory):
     """A run folder made as the README makes it."""

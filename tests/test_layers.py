@@ -28,9 +28,12 @@ CHARACTERS = np.array([[[3, 1, 2, 0], [4, 0, 0, 0], [0, 0, 0, 0]]] * 3)
 def test_a_layer_fits_saves_and_loads_in_safe_mode(layer, inputs, tmp_path):
     given = keras.Input((None, inputs.shape[2]), dtype=str(inputs.dtype))
     model = keras.Model(given, keras.layers.Dense(1)(layer(given)))
-    model.compile(keras.optimizers.Adam(0.003), "mse")
-    losses = model.fit(inputs, np.ones((*inputs.shape[:2], 1)), epochs=5, verbose=0).history["loss"]
-    assert losses[-1] < losses[0]
+    model.compile(keras.optimizers.Adam(0.01), "mse")
+    far = np.full((*inputs.shape[:2], 1), 10.0)
+    before, weights = model(inputs).numpy(), layer.get_weights()
+    model.fit(inputs, far, epochs=5, verbose=0)
+    assert model(inputs).numpy().mean() > before.mean()
+    assert not any(map(np.array_equal, layer.get_weights(), weights))
     model.save(tmp_path / "m.keras")
     np.testing.assert_allclose(
         keras.saving.load_model(tmp_path / "m.keras", safe_mode=True)(inputs), model(inputs)
@@ -38,7 +41,6 @@ def test_a_layer_fits_saves_and_loads_in_safe_mode(layer, inputs, tmp_path):
 
 
 def test_the_layers_make_a_tagger_in_a_model_of_one_s_own(tmp_path):
-    keras.utils.set_random_seed(0)
     characters = np.array([[[1, 2], [3, 0], [4, 4]], [[4, 4], [1, 2], [0, 0]], [[0, 0], [3, 0], [1, 2]]])
     tags = np.array([[1, 3, 0], [0, 4, 0], [0, 0, 4]])
     given = keras.Input((None, None), dtype="int32")
