@@ -15,7 +15,7 @@ decoder (float[S, B, K] emissions, int32[B] lengths, float[N, N] moves) => (int3
     int64[1] axis0 = {0}, int64[1] axis1 = {1}, int64[1] axis2 = {2}, int64[1] last = {-1},
     int64[1] far_back = {-9223372036854775807}, int64[6] one_more_step = {0, 0, 0, 1, 0, 0},
     int64[2] column = {-1, 1},
-    int64 zero = {0}, int64 one = {1}, int64 two = {2}, int64 four = {4},
+    int64 minus_one = {-1}, int64 zero = {0}, int64 one = {1}, int64 two = {2}, int64 four = {4},
     float never = {-1e9}, float smallest = {1e-15}, float unit = {1}
 >
 {
@@ -56,37 +56,33 @@ decoder (float[S, B, K] emissions, int32[B] lengths, float[N, N] moves) => (int3
     links_b = Unsqueeze (links, axis0)
     both_links = Concat <axis = 0> (links_a, links_b)
     moves_in = Transpose (moves)
-    moves3 = Unsqueeze (moves, axis2)
 
     # Past the last step everything is at the boundary, which is also where sentences start.
     final = Slice (odds_back, axis0, axis1, axis0)
     both_ends = Concat <axis = 0> (final, final)
-    first_messages = MatMul (both_links, both_ends)
-    ends = Gather (shifted, last)
-    at_boundary = Transpose <perm = [1, 0, 2]> (ends)
-    shifted4 = Unsqueeze (shifted, axis2)
+    at_boundary = Gather (shifted, minus_one)
 
-    last_best, last_messages, best, messages = Scan (at_boundary, first_messages, shifted4, both_odds) <
+    # A copy of the moves for each sentence, so that adding scores to them takes few and long strides.
+    moves3 = Unsqueeze (moves_in, axis2)
+    batch = Shape (lengths)
+    all_moves = Expand (moves3, batch)
+
+    last_best, last_shares, entering, messages = Scan (at_boundary, both_ends, shifted, both_odds) <
         num_scan_inputs = 2,
-        body = forward (before, arriving, step, step_odds) => (now, leaving, now_copy, arriving_copy) {
-            options = Add (before, moves3)
-            chosen = ReduceMax <axes = [0], keepdims = 0> (options)
-            chosen3 = Unsqueeze (chosen, axis1)
-            now = Add (chosen3, step)
-            now_copy = Identity (now)
+        body = forward (before, shares_before, step, step_odds) => (now, shares, chosen, arriving) {
+            options = Add (all_moves, before)
+            chosen = ReduceMax <axes = [1], keepdims = 0> (options)
+            now = Add (chosen, step)
+            arriving = MatMul (both_links, shares_before)
             weighed = Mul (arriving, step_odds)
-            total = ReduceSum (weighed, axis1)
-            shares = Div (weighed, total)
-            leaving = MatMul (both_links, shares)
-            arriving_copy = Identity (arriving)
+            shares = LpNormalization <axis = 1, p = 1> (weighed)
         }
     >
 
-    best3 = Squeeze (best, axis2)
-    best_rows = Transpose <perm = [0, 2, 1]> (best3)
+    best = Add (entering, shifted)
+    best_rows = Transpose <perm = [0, 2, 1]> (best)
     real_best = Slice (best_rows, axis0, last, axis0)
-    end_row = Squeeze (at_boundary, axis1)
-    boundary = ArgMax <axis = 0, keepdims = 0> (end_row)
+    boundary = ArgMax <axis = 0, keepdims = 0> (at_boundary)
     first_tag, path = Scan (boundary, real_best) <
         num_scan_inputs = 1, scan_input_directions = [1], scan_output_directions = [1],
         body = back (after, here) => (tag, tag_copy) {

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import keras
+import numpy as np
 import tensorflow as tf
 
 from kerasner.layers.types import Shape, Tensor
@@ -94,14 +95,14 @@ def _convolve(windows: Tensor, table: Tensor, kernel: Tensor) -> Tensor:
 
 
 def _pool_padded(words: Tensor, table: Tensor, kernel: Tensor, width: int) -> Tensor:
-    """Only operators that ONNX has. Padding is given one of the word's own windows, so it cannot win."""
-    windows = tf.transpose(_windows(words, width), [1, 0, 2])
-    real = tf.cast(tf.transpose(words) > 0, tf.int32)[:, :, None]
-    stand_in = tf.reduce_sum(
-        windows * real * tf.cast(tf.equal(tf.cumsum(real), 1), tf.int32), 0, keepdims=True
-    )
-    scores = _convolve(windows * real + stand_in * (1 - real), table, kernel)
-    return tf.reduce_max(tf.reshape(scores, [tf.shape(words)[1], -1, kernel.shape[1]]), 0)
+    """Only operators that ONNX has. One more input marks padding, and a window centred on it cannot win."""
+    size, filters = table.shape[1], kernel.shape[1]
+    marked = tf.concat([table, np.eye(table.shape[0], 1, dtype=np.float32)], 1)
+    penalty = np.zeros((width, 1, filters), np.float32)
+    penalty[(width - 1) // 2] = _NEVER
+    wider = tf.reshape(tf.concat([tf.reshape(kernel, [width, size, filters]), penalty], 1), [-1, filters])
+    scores = _convolve(tf.transpose(_windows(words, width), [1, 0, 2]), marked, wider)
+    return tf.reduce_max(tf.reshape(scores, [tf.shape(words)[1], -1, filters]), 0)
 
 
 def _pool_packed(words: Tensor, table: Tensor, kernel: Tensor, width: int) -> Tensor:

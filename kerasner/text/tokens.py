@@ -51,7 +51,7 @@ class Tokenizer:
 
     def __call__(self, text: str) -> Tokens:
         # Gaps and tokens alternate, so their lengths add up to the offsets.
-        parts = self._pattern.split(text)
+        parts = self._pattern.split(text, concurrent=False)
         edges = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
         return Tokens(parts[1::2], edges[:-1:2], edges[1::2])
 
@@ -77,7 +77,8 @@ class Tokenizer:
             r"\.{2,}+|-{2,}+",
             r"[^\s\p{C}\p{M}]\p{M}*+",
         ]
-        return regex.compile(f"({'|'.join(choices)})", regex.V1)
+        # Ruling out white space first, and plain words next, saves trying each choice in turn.
+        return regex.compile(rf"(?=\S)({'|'.join(choices)})", regex.V1)
 
     @classmethod
     def learn(cls, sentences: Iterable[Sequence[str]]) -> "Tokenizer":
