@@ -142,7 +142,12 @@ def test_a_chief_and_two_workers_survive_being_killed(write, tmp_path):
     )
     assert "Finalists" in (tmp_path / "out" / "report.html").read_text()
     write("units = {min = 4, max = 31}", "s.toml")
-    assert "space.units was" in cli(*plan, ok=False).stderr
+    older = Ledger.read(path)
+    del older.job["narrow_to"]  # as if the setting had come in a later release
+    older.write(path)
+    refusal = cli(*plan, ok=False).stderr
+    assert "space.units was" in refusal
+    assert "narrow_to" not in refusal
 
 
 def test_a_search_in_which_every_trial_fails_says_why_and_never_reads_the_test_set(write, tmp_path):

@@ -22,7 +22,7 @@ class Row(NamedTuple):
     seeds: int = 3
 
 
-SHORT = "--epochs 6"
+SHORT = "--epochs 6 --set narrow_to=0"
 NO_VECTORS = f"{SHORT} --set capitalisation=false --vectors none"
 VECTORS = f"{SHORT} --set capitalisation=false --vectors glove"
 LEXICON = f"{VECTORS} --lexicon senna"

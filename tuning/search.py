@@ -129,6 +129,8 @@ def _ledger(path: Path, job: dict[str, Any], plan: Plan) -> Ledger:
     if not path.exists():
         return Ledger(job, plan)
     ledger = Ledger.read(path)
+    # A setting that is newer than the search counts as having had its default.
+    ledger.job = TaggerConfig().model_dump(exclude=set(_PER_MACHINE)) | ledger.job
     if changes := differences(ledger.job | _named(ledger.plan), job | _named(plan)):
         raise KerasnerError(f"cannot go on with {path.parent}: {changes}")
     return ledger

@@ -14,6 +14,7 @@ from kerasner.errors import KerasnerError
 from kerasner.training.config import TaggerConfig
 from kerasner.training.loop import Loop
 from kerasner.training.material import Material
+from kerasner.training.narrowing import narrow_shape
 from kerasner.training.trainer import TaggerTrainer, initial_model
 from kerasner.tuning.costs import file_bytes, tagging_cost
 from kerasner.tuning.proposals import OBJECTIVE
@@ -80,7 +81,8 @@ def _run(
         base, settings | ({"epochs": values["tuner/epochs"]} if "tuner/epochs" in values else {})
     )
     model = initial_model(config, material)
-    costs = {"bytes": file_bytes(model, material), "cost": tagging_cost(model)}
+    exported = narrow_shape(model, config.narrow_to)
+    costs = {"bytes": file_bytes(exported, material), "cost": tagging_cost(exported)}
     if any(0 < values[f"search/max_{name}"] < cost for name, cost in costs.items()):
         return {"status": "over limit", **costs}
     trainer = TaggerTrainer(config, material, model)

@@ -66,6 +66,7 @@ class TaggerConfig(Architecture, RunConfig):
     word_learning_rate: PositiveFloat = 0.1
     weight_decay: NonNegativeFloat = 0.1
     schedule: Literal["cosine", "constant"] = "cosine"
+    narrow_to: NonNegativeInt = 112
     calibrate: bool = True
 
     entity_sentences: Share = 0.75

@@ -21,7 +21,7 @@ Config = TypeVar("Config", bound=RunConfig)
 PRESETS = Path(__file__).with_name("presets")
 _PATHS = ("train", "dev", "test", "data_dir", "text")
 _NAMES_OR_PATHS = ("vectors", "lexicons", "init", "teacher")
-_FINE_TUNING = {"learning_rate": 0.002, "update_vectors": True, "word_learning_rate": 0.02}
+_FINE_TUNING = {"learning_rate": 0.002, "update_vectors": True, "word_learning_rate": 0.02, "narrow_to": 0}
 _NAMES = ("glove", "senna", "none", "en")
 
 

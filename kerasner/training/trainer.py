@@ -18,12 +18,13 @@ from kerasner.models.tagger import TaggerModel
 from kerasner.models.weights import get_weights
 from kerasner.text.tags import bioes_tags
 from kerasner.training.augment import Augmenter
-from kerasner.training.batches import Encoded
+from kerasner.training.batches import Encoded, Inputs
 from kerasner.training.calibration import add_entity_bonus, best_sharpness
 from kerasner.training.config import TaggerConfig
 from kerasner.training.finetune import inherit_weights, prepare_from
 from kerasner.training.loop import Diverged, Epoch
 from kerasner.training.material import Material, prepare
+from kerasner.training.narrowing import narrowed
 from kerasner.training.steps import Step, compiled, cosine_pace, per_token
 
 _LARGE_DEV = 200
@@ -79,14 +80,13 @@ class TaggerTrainer:
     def train_epoch(self, history: list[Epoch], advance: Callable[[float], None]) -> float:
         config, epoch = self.config, len(history)
         rng = np.random.default_rng([config.seed, epoch])
-        sentences = self._augment(self._sentences(epoch), random.Random(int(rng.integers(2**62))))
-        encoded = Encoded(self.material.featuriser, [sentence.tokens for sentence in sentences])
+        sentences, encoded = self._augmented(epoch, rng)
         targets = tag_numbers(sentences, self.material.labels)
         batches = encoded.shuffled(config.batch_size, rng, equal_length=config.equal_length_batches)
         loss = 0.0
         for number, batch in enumerate(batches):
             inputs, places = encoded.batch(batch)
-            inputs["rows"][rng.random(len(inputs["rows"])) < config.word_dropout] = UNKNOWN
+            inputs = self._drop_words(inputs, rng)
             done = (epoch + (number + 0.5) / len(batches)) / self.epochs
             pace = cosine_pace(done) if config.schedule == "cosine" else 1.0
             loss += self.step(
@@ -112,12 +112,15 @@ class TaggerTrainer:
         return float(f1_score([sentence.tags for sentence in self.material.dev], found, zero_division=0))
 
     def finished_model(self) -> TaggerModel:
-        """As it is saved: learnt corrections are folded into the int8 tables, and scores are calibrated."""
+        """As it is saved: with learnt corrections folded into the int8 tables, narrowed, and calibrated."""
         material = self.material
         about = {"architecture": self.config.architecture().model_dump(), "labels": material.labels}
         model = build_tagger(about, material.featuriser, get_weights(self.model))
         for layer, trained in zip(model.tables, self.model.tables, strict=True):
             layer.set_vectors(trained.vectors())
+        rng = np.random.default_rng(self.config.seed)
+        batches = (self._drop_words(inputs, rng) for inputs, _ in self._augmented(0, rng)[1].in_order())
+        model = narrowed(model, self.config.narrow_to, batches, rng)
         if self.config.calibrate and material.dev:
             model.sharpen(
                 best_sharpness(model, material.encoded_dev, tag_numbers(material.dev, material.labels))
@@ -125,6 +128,14 @@ class TaggerTrainer:
             if self._dev_entities >= _LARGE_DEV:
                 add_entity_bonus(model, partial(self._dev_f1, compiled(model.best_tags)))
         return model
+
+    def _augmented(self, epoch: int, rng: np.random.Generator) -> tuple[list[Sentence], Encoded]:
+        sentences = self._augment(self._sentences(epoch), random.Random(int(rng.integers(2**62))))
+        return sentences, Encoded(self.material.featuriser, [sentence.tokens for sentence in sentences])
+
+    def _drop_words(self, inputs: Inputs, rng: np.random.Generator) -> Inputs:
+        inputs["rows"][rng.random(len(inputs["rows"])) < self.config.word_dropout] = UNKNOWN
+        return inputs
 
     def _sentences(self, epoch: int) -> list[Sentence]:
         """The gold sentences, and the next part of the teacher's, so that all of those get their turn."""
