@@ -1,4 +1,5 @@
 import os
+import random
 import signal
 import socket
 import subprocess
@@ -64,6 +65,18 @@ def test_a_hopeless_trial_stops_early_and_a_stranger_is_turned_away(tmp_path):
         assert answers == ["RUNNING", "RUNNING", "STOPPED" if f1 < 0.5 else "RUNNING"]
         finish(oracle, trial)
     assert "differ" in oracle.create_trial("other").hyperparameters.values["search/message"]
+
+
+def test_early_stopping_spares_most_trials_however_long_the_search(tmp_path):
+    oracle, rng = chief(tmp_path / "search.json", Plan(["random"], trials=60)), random.Random(0)
+    for _ in range(60):
+        trial, level, status = oracle.create_trial("k1"), rng.random(), "finished"
+        for epoch in range(1, 10):
+            if oracle.update_trial(trial.trial_id, {"f1": level + epoch / 50}, epoch).status == "STOPPED":
+                status = "stopped early"
+                break
+        finish(oracle, trial, status=status)
+    assert 8 <= sum(record.status == "stopped early" for record in oracle.ledger.records) <= 24
 
 
 def test_a_budget_of_time_leaves_room_for_the_finalists(tmp_path, monkeypatch):

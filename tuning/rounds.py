@@ -185,21 +185,26 @@ class RoundsOracle(keras_tuner.Oracle):
         return time.monotonic() - self._clock - ledger.round_started < share
 
     def _is_hopeless(self, record: Record) -> bool:
-        """Past a third of its epochs, and behind three quarters of the finished trials at the same point."""
+        """Past a third of its epochs, and behind three quarters of the earlier trials at the same point.
+
+        Those that were stopped count too. Among survivors alone the bar would rise until few could pass it.
+        """
         if not (self._proposals and self.ledger.plan.early_stopping) or "tuner/epochs" in record.values:
             return False
-        done = len(record.curve) / record.values.get("epochs", self._epochs)
-        curves = [
-            r.curve
+        done = len(record.curve) / self._epochs_of(record)
+        others = [
+            max(r.curve[: max(round(done * self._epochs_of(r)), 1)])
             for r in self.ledger.records
-            if r.status == "finished" and r.curve and "tuner/epochs" not in r.values
+            if r.has_score and r.curve and "tuner/epochs" not in r.values
         ]
-        others = [max(curve[: max(round(done * len(curve)), 1)]) for curve in curves]
         return (
             1 / 3 <= done < 0.9
             and len(others) >= _ENOUGH_TO_JUDGE
             and max(record.curve) < float(np.quantile(others, 0.25))
         )
+
+    def _epochs_of(self, record: Record) -> int:
+        return int(record.values.get("epochs", self._epochs))
 
 
 def _trial(status: str, trial_id: str, values: dict[str, Any]) -> Any:
