@@ -67,7 +67,10 @@ def prepare(work: Path, train) -> None:
             model, (example, example), work / "bert" / "float.onnx", input_names=["ids", "mask"],
             dynamic_axes={"ids": axes, "mask": axes}, dynamo=False,
         )  # fmt: skip
-        quantize_dynamic(work / "bert" / "float.onnx", work / "bert" / "int8.onnx", per_channel=True)
+        # Eight-bit weights saturate on processors without VNNI, and BERT then finds nothing.
+        quantize_dynamic(
+            work / "bert" / "float.onnx", work / "bert" / "int8.onnx", per_channel=True, reduce_range=True
+        )
 
 
 def sizes(name: str, work: Path) -> tuple[float, float]:
