@@ -9,6 +9,7 @@ from kerasner import KerasnerError, Tagger
 from kerasner.data.corpus import Sentence, Splits, labels_of
 from kerasner.data.datasets import DEMO, load_dataset
 from kerasner.jobs.train import train
+from kerasner.models.restore import stored_weights
 from kerasner.models.tagger import TaggerModel
 from kerasner.models.weights import get_weights
 from kerasner.runtime.model_file import ModelFile
@@ -138,6 +139,9 @@ def test_fine_tuning_with_new_labels_and_words(demo_run, write, tmp_path):
     assert [e.label for e in tuned.tag("Ada flew to Oslo.")] == ["person", "LOC"]
     assert "жук" in tuned.model.featuriser.vocabularies[0].words()
     assert result["init"] == str(demo_run)
+    before, after = (stored_weights(ModelFile.read(run)) for run in (demo_run, tmp_path / "run"))
+    assert np.array_equal(before["projection/kernel"], after["projection/kernel"])
+    assert not np.array_equal(before["bilstm/kernel_0"], after["bilstm/kernel_0"])
     assert [source["kind"] for source in tuned.model.about["sources"]] == ["data", "model", "data"]
     with pytest.raises(KerasnerError, match="units comes from"):
         build_config(TaggerConfig, options=options | {"units": 3})

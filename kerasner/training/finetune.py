@@ -80,3 +80,6 @@ def inherit_weights(model: TaggerModel, material: Material) -> None:
         if value.shape != tuple(weight.shape):
             raise KerasnerError(f"the settings give {name} another shape than it has in the starting model")
         weight.assign(value)
+    if model.shape.projection:
+        # All that the LSTM knows of a word comes through it, and a small corpus would pull it out of true.
+        model.get_layer("projection").trainable = False
