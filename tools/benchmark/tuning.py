@@ -56,7 +56,7 @@ def megabytes(chief: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--seconds", type=float, default=180, help="how long the trials are counted")
+    parser.add_argument("--seconds", type=float, default=150, help="how long the trials are counted")
     limit = parser.parse_args().seconds
     two = list(watch(2))
     limit = min(limit, max(moment.seconds for moment in two if moment.finished < TRIALS))
