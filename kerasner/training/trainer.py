@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -86,7 +86,7 @@ class TaggerTrainer:
         loss = 0.0
         for number, batch in enumerate(batches):
             inputs, places = encoded.batch(batch)
-            inputs = self._drop_words(inputs, rng)
+            self._drop_words(inputs, rng)
             done = (epoch + (number + 0.5) / len(batches)) / self.epochs
             pace = cosine_pace(done) if config.schedule == "cosine" else 1.0
             loss += self.step(
@@ -119,8 +119,7 @@ class TaggerTrainer:
         for layer, trained in zip(model.tables, self.model.tables, strict=True):
             layer.set_vectors(trained.vectors())
         rng = np.random.default_rng(self.config.seed)
-        batches = (self._drop_words(inputs, rng) for inputs, _ in self._augmented(0, rng)[1].in_order())
-        model = narrowed(model, self.config.narrow_to, batches, rng)
+        model = narrowed(model, self.config.narrow_to, self._epoch_inputs(rng), rng)
         if self.config.calibrate and material.dev:
             model.sharpen(
                 best_sharpness(model, material.encoded_dev, tag_numbers(material.dev, material.labels))
@@ -133,9 +132,15 @@ class TaggerTrainer:
         sentences = self._augment(self._sentences(epoch), random.Random(int(rng.integers(2**62))))
         return sentences, Encoded(self.material.featuriser, [sentence.tokens for sentence in sentences])
 
-    def _drop_words(self, inputs: Inputs, rng: np.random.Generator) -> Inputs:
+    def _epoch_inputs(self, rng: np.random.Generator) -> Iterator[Inputs]:
+        """Inputs like an epoch's. Nothing is prepared until the first is asked for."""
+        encoded = self._augmented(0, rng)[1]
+        for inputs, _ in encoded.in_order():
+            self._drop_words(inputs, rng)
+            yield inputs
+
+    def _drop_words(self, inputs: Inputs, rng: np.random.Generator) -> None:
         inputs["rows"][rng.random(len(inputs["rows"])) < self.config.word_dropout] = UNKNOWN
-        return inputs
 
     def _sentences(self, epoch: int) -> list[Sentence]:
         """The gold sentences, and the next part of the teacher's, so that all of those get their turn."""
