@@ -6,7 +6,6 @@ The trials are short and all cost the same, so that starting processes and build
 """
 
 import argparse
-import json
 import subprocess
 import sys
 import tempfile
@@ -16,6 +15,8 @@ from contextlib import closing
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
+
+from kerasner.tuning.ledger import Ledger
 
 TRIALS = 100
 SEARCH = (
@@ -39,8 +40,8 @@ def watch(workers: int) -> Iterator[Moment]:
         with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as chief:
             try:
                 while chief.poll() is None:
-                    records = json.loads(ledger.read_text())["records"] if ledger.exists() else []
-                    finished = sum(record["status"] == "finished" for record in records)
+                    records = Ledger.read(ledger).records if ledger.exists() else []
+                    finished = sum(record.status == "finished" for record in records)
                     yield Moment(time.perf_counter() - started, finished, megabytes(chief.pid))
                     time.sleep(1)
             finally:
