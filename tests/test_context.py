@@ -1,7 +1,7 @@
 import numpy as np
 
 from kerasner.graph.context import pooling_keys
-from kerasner.graph.decoding import by_role
+from kerasner.graph.roles import by_role
 from kerasner.text.tags import bioes_tags
 from kerasner.training.tagger.context import fit_context, prior_context
 

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp
 
 from kerasner.graph.context import pooling_keys, with_context
-from kerasner.graph.decoding import Scored, by_role, decode
+from kerasner.graph.decoding import Scored, decode
+from kerasner.graph.roles import by_role
 from kerasner.graph.viterbi import decode_with_moves, legal_moves
 from kerasner.text.tags import bioes_tags, to_bioes
 from kerasner.training.tagger.context import prior_context

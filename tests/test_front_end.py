@@ -10,12 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kerasner.arrays import ops
 from kerasner.arrays.graph import Graph
 from kerasner.arrays.hashing import HashTable, keys_of
 from kerasner.features.characters import Alphabet, case_classes
 from kerasner.features.featuriser import Featuriser
 from kerasner.features.vocabulary import Vocabulary
+from kerasner.graph.reading import distinct_words
 from kerasner.lexicon.blake2b import blake2b
 from kerasner.lexicon.compiling import compile_lexicon
 from kerasner.text.normal import split_digits
@@ -39,9 +39,9 @@ WORDS = st.lists(
 def front_end(data):
     text = decode(data.astype(np.int64))
     split = FEATURISER.tokenizer.apply(text.codes)
-    words = Words.cut(split.codes, split.starts, split.ends).normalised()
+    words, tokens = distinct_words(split)
     spelled, rows, cases = FEATURISER.word_features(words)
-    matches = FEATURISER.lexicon_codes(words, ops.arange(ops.length(split.starts)), split.sentences)
+    matches = FEATURISER.lexicon_codes(words, tokens, split.sentences)
     return [*text, *split, *words, *spelled, *rows, cases, matches, blake2b(words)]
 
 
@@ -91,7 +91,7 @@ def test_spellings_are_python_s(strings):
 def test_cases_and_accents():
     words = Words.of(["ΟΔΟΣ", "o'brien", "Zürich", "McCoy", "A4", "12", "", "iPad"])
     assert words.lower().strings()[:2] == ["οδος", "o'brien"]
-    assert words.title().strings()[:4] == ["Οδος", "O'Brien", "Zürich", "Mccoy"]
+    assert words.recased()[0].strings()[:4] == ["Οδος", "O'Brien", "Zürich", "Mccoy"]
     assert words.without_accents().strings()[2] == "Zurich"
     assert case_classes(words).tolist() == [0, 2, 1, 3, 0, 4, 4, 3]
 

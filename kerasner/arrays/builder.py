@@ -1,7 +1,7 @@
 """Collecting the nodes and constants of an ONNX graph."""
 
-from collections import ChainMap
-from collections.abc import Callable, Mapping, Sequence
+from collections import ChainMap, Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -75,6 +75,17 @@ class Builder:
             )
         return self._known[key]
 
+    def packable(self, weight: Traced) -> Traced:
+        """Give a fixed value in such a way that onnxruntime can rearrange it for speed when it loads the graph.
+
+        It does so only for the constants of a node's own graph, and of the one just around that.
+        """
+        if len(self._scopes) <= 2:
+            return weight
+        copy = self._value(next(self._names), weight.dtype, weight.ndim)
+        self._scopes[-2].append(helper.make_node("Identity", [weight.name], [copy.name]))
+        return copy
+
     def body(
         self, function: Callable[..., Sequence[Any]], inputs: Sequence[tuple[Any, int]] = ()
     ) -> tuple[onnx.GraphProto, list[Traced]]:
@@ -105,12 +116,17 @@ class Builder:
 
     def finish(self, outputs: Mapping[str, Any]) -> bytes:
         """Give the model with these named outputs, without the nodes that they do not need."""
-        nodes, declared = self._scopes[0], []
-        for name, value in zip(outputs, map(self.constant, outputs.values()), strict=True):
+        values = dict(zip(outputs, map(self.constant, outputs.values()), strict=True))
+        nodes, used = _needed(self._scopes[0], list(map(_declared, values.values())))
+        uses = Counter([*_read_by(nodes), *(value.name for value in values.values())])
+        makers = {node.output[0]: node for node in nodes}
+        for name, value in values.items():
+            if uses[value.name] == 1 and value.name in makers:
+                makers[value.name].output[0] = name
             # Some runtimes cannot fold a copy of a constant string, so such an output is the constant itself.
-            nodes += [helper.make_node("Identity", [value.name], [name])] if value.name != name else []
-            declared.append(_declared(self._value(name, value.dtype, value.ndim)))
-        nodes, used = _needed(nodes, declared)
+            elif value.name != name:
+                nodes.append(helper.make_node("Identity", [value.name], [name]))
+        declared = [_declared(self._value(name, value.dtype, value.ndim)) for name, value in values.items()]
         used |= {value.name for value in self._inputs}
         tensors = [tensor for tensor in self._tensors if tensor.name in used]
         graph = helper.make_graph(nodes, "kerasner", self._inputs, declared, tensors)
@@ -132,10 +148,16 @@ def _needed(
     for node in reversed(nodes):
         if used.intersection(node.output):
             kept.append(node)
-            used.update(node.input)
-            for inner in (attribute.g for attribute in node.attribute if attribute.HasField("g")):
-                used |= _needed(inner.node, inner.output)[1]
+            used.update(_read_by([node]))
     return kept[::-1], used
+
+
+def _read_by(nodes: Iterable[onnx.NodeProto]) -> Iterator[str]:
+    """The names that the nodes read, also within their branches and loops."""
+    for node in nodes:
+        yield from node.input
+        for attribute in node.attribute:
+            yield from _read_by(attribute.g.node)
 
 
 def _narrowed(array: Any) -> Any:

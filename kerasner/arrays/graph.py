@@ -15,6 +15,25 @@ Step = Callable[..., Sequence[Array]]
 class Graph(Builder):
     """The graph to which array code adds its nodes."""
 
+    _on_shortcut = False
+
+    def with_shortcut(self, flag: Traced, function: Step) -> list[Traced]:
+        """Trace `function` twice: as the shortcut that is taken if `flag` is true, and in full.
+
+        Each node takes about a microsecond whatever its size, so for a short text their number decides the time.
+        """
+
+        def shortcut() -> Sequence[Array]:
+            self._on_shortcut = True
+            results = function()
+            self._on_shortcut = False
+            return results
+
+        return self.either(flag, shortcut, function)
+
+    def on_shortcut(self, values: Traced) -> bool:
+        return self._on_shortcut
+
     def alike(self, *values: Array) -> list[Traced]:
         """Bring operands to one type, as NumPy does."""
         dtype = np.result_type(*(getattr(value, "dtype", value) for value in values))
@@ -34,13 +53,9 @@ class Graph(Builder):
 
     def take(self, table: Array, index: Array) -> Traced:
         table, index = self.constant(table), self.constant(index)
-        if table.ndim != 1 or not index.ndim:
-            return self.node("Gather", table, index, ndim=table.ndim + index.ndim - 1)
         # For single numbers, GatherElements is several times as fast as Gather.
-        if index.ndim == 1:
-            return self.node("GatherElements", table, index)
-        shape = self.node("Shape", index, dtype=np.int64, ndim=1)
-        return self.node("Reshape", self.take(table, index.reshape(-1)), shape, allowzero=1, ndim=index.ndim)
+        kind = "GatherElements" if table.ndim == index.ndim == 1 else "Gather"
+        return self.node(kind, table, index, ndim=table.ndim + index.ndim - 1)
 
     def take_along(self, table: Array, index: Array, axis: int) -> Traced:
         return self.node("GatherElements", table, index, axis=axis)
@@ -61,9 +76,11 @@ class Graph(Builder):
         return self.node("Compress", values, flags, axis=0)
 
     def shift(self, values: Traced, steps: int) -> Traced:
-        # One Pad with a negative width would do, but older onnxruntimes leave a vector of one value unfilled.
-        zero = np.zeros(1, values.dtype)
-        return self.concat([zero, values])[:-1] if steps > 0 else self.concat([values, zero])[1:]
+        return self.pad(values, 0, steps, -steps)
+
+    def pad(self, values: Traced, axis: int, ahead: int, behind: int, filler: float = 0) -> Traced:
+        widths = np.outer([ahead, behind], np.arange(values.ndim) == axis).ravel()
+        return self.node("Pad", values, widths, *[np.asarray(filler, values.dtype)] * bool(filler))
 
     def cumsum(self, values: Traced) -> Traced:
         return self.node("CumSum", values.astype(np.int64) if values.dtype == bool else values, 0)
@@ -75,12 +92,13 @@ class Graph(Builder):
         )
 
     def length(self, values: Traced, axis: int = 0) -> Traced:
-        if values.ndim == 1:
-            return self.node("Size", values, dtype=np.int64, ndim=0)
-        return self.node("Shape", values, dtype=np.int64, ndim=1)[axis]
+        vector = self.node("Shape", values, start=axis, end=axis + 1, dtype=np.int64, ndim=1)
+        scalar = self.node("Size", values, dtype=np.int64, ndim=0) if values.ndim == 1 else vector[0]
+        scalar.as_vector = vector
+        return scalar
 
-    def arange(self, count: Array) -> Traced:
-        return self.node("Range", 0, count, 1, ndim=1)
+    def arange(self, stop: Array, start: Array = 0, step: Array = 1) -> Traced:
+        return self.node("Range", start, stop, step, ndim=1)
 
     def full(self, shape: Sequence[Array], value: Array) -> Traced:
         return self.node("Expand", value, self.vector(shape), ndim=len(shape))
@@ -91,6 +109,12 @@ class Graph(Builder):
     def maximum(self, first: Array, second: Array) -> Traced:
         return self.node("Max", *self.alike(first, second))
 
+    def clip(self, values: Traced, least: float, most: float) -> Traced:
+        return self.node("Clip", *self.alike(values, least, most))
+
+    def softmax(self, scores: Traced) -> Traced:
+        return self.node("Softmax", scores)
+
     def exp(self, values: Traced) -> Traced:
         return self.node("Exp", values)
 
@@ -100,15 +124,24 @@ class Graph(Builder):
     def sigmoid(self, values: Traced) -> Traced:
         return self.node("Sigmoid", values)
 
-    def descending(self, values: Traced) -> Traced:
+    def sort(self, values: Traced, *, descending: bool = False) -> list[Traced]:
         inputs = [values.name, self.length(values)[None].name]
-        return self.control("TopK", inputs, [(values.dtype, 1), (np.int64, 1)])[1]
+        return self.control("TopK", inputs, [(values.dtype, 1), (np.int64, 1)], largest=int(descending))
 
-    def when(self, flags: Traced, function: Step, otherwise: Step) -> list[Traced]:
-        if flags.ndim:
-            flags = flags.astype(np.uint8).max().astype(bool)
+    def either(self, flag: Traced, function: Step, otherwise: Step) -> list[Traced]:
+        """Run one of two functions, as a single `flag` is true or false."""
         (yes, results), (no, _) = self.body(function), self.body(otherwise)
-        return self.control("If", [flags.name], _kinds(results), then_branch=yes, else_branch=no)
+        return self.control("If", [flag.name], _kinds(results), then_branch=yes, else_branch=no)
+
+    def when(self, flags: Traced, function: Step, otherwise: Sequence[Array]) -> list[Traced]:
+        # A loop of no turns or one costs less than an If, which always runs a branch.
+        first, turns = list(map(self.constant, otherwise)), self.length(self.keep(flags, flags))
+        body, _ = self.body(lambda *_: [False, *function()], [(np.int64, 0), (bool, 0), *_kinds(first)])
+        names = [turns.name, self.constant(True).name, *(value.name for value in first)]
+        return self.control("Loop", names, _kinds(first), body=body)
+
+    def rarely(self, flags: Traced, function: Step, otherwise: Sequence[Array]) -> Sequence[Array]:
+        return otherwise if self._on_shortcut else self.when(flags, function, otherwise)
 
     def repeat(self, step: Step, state: Sequence[Array]) -> list[Traced]:
         first = list(map(self.constant, state))

@@ -34,13 +34,18 @@ MAX_CHARACTERS = _HALF**2 - 1
 def running_hashes(codes: Array) -> Array:
     """Give the running sums of a polynomial hash, from which `hash_between` gets that of any stretch."""
     count = ops.length(codes)
+    if ops.on_shortcut(codes):
+        return bounds_of((codes + 1) * ops.value_of(_LOW, codes)[:count])
     high = ops.take(_HIGH, ops.arange(count // _HALF + 1))
     return bounds_of((codes + 1) * (high[:, None] * ops.value_of(_LOW, codes)).reshape(-1)[:count])
 
 
 def hash_between(sums: Array, starts: Array, ends: Array) -> Array:
     """Give the keys of stretches, which do not depend on where those stand."""
-    back = ops.take(_HIGH_INVERSE, starts // _HALF) * ops.take(_LOW_INVERSE, starts & _HALF - 1)
+    if ops.on_shortcut(sums):
+        back = ops.take(_LOW_INVERSE, starts)
+    else:
+        back = ops.take(_HIGH_INVERSE, starts // _HALF) * ops.take(_LOW_INVERSE, starts & _HALF - 1)
     return as_keys((ops.take(sums, ends) - ops.take(sums, starts)) * back)
 
 
@@ -88,7 +93,6 @@ class HashTable:
         ]
         fits = self._bucket * self._unit <= 2**32
         self._entries = Computed.as_stored(name, entries=entries.astype(np.int32 if fits else np.int64))
-        self._wrap = 2**32 - 1 if fits else -1
         self._bounds = Computed(_bucket_bounds, name, counts=counts.astype(np.min_scalar_type(self._width)))
 
     @classmethod
@@ -109,25 +113,23 @@ class HashTable:
 
     def positions(self, keys: Array) -> Array:
         """Give each key's position counted from 1, or 0 if it is missing."""
-        places, differences = self._search(keys)
-        return ((differences < self._unit).astype(np.int32) * (places + 1)).max(0).astype(np.int64)
+        places, _, is_found = self._search(keys)
+        return (is_found.astype(np.int32) * (places + 1)).max(0).astype(np.int64)
 
     def values(self, keys: Array) -> Array:
         """Give each key's value, which must be under 2³¹, or 0 if it is missing."""
-        differences = self._search(keys)[1]
-        return (
-            ((differences < self._unit).astype(np.int32) * differences.astype(np.int32))
-            .max(0)
-            .astype(np.int64)
-        )
+        _, differences, is_found = self._search(keys)
+        return (is_found.astype(np.int32) * differences.astype(np.int32)).max(0).astype(np.int64)
 
-    def _search(self, keys: Array) -> tuple[Array, Array]:
-        """The places (width, keys) at which each key could be. Where it is, the difference is its value.
+    def _search(self, keys: Array) -> tuple[Array, Array, Array]:
+        """The places (width, keys) at which each key could be, its difference from their entries, and where it is.
 
-        They run on into the next buckets, where a chance match is as unlikely as one between two keys.
+        There the difference is its value. The places run on into the next buckets, where a chance match is as unlikely
+        as one between two keys.
         """
         places = (
             ops.take(self._bounds, keys // self._bucket) + np.arange(self._width, dtype=np.int32)[:, None]
         )
-        entries = ops.take(self._entries, places).astype(np.int64)
-        return places, (entries & self._wrap) ^ (keys & self._bucket - 1) * self._unit
+        entries = ops.take(self._entries, places)
+        differences = entries ^ ((keys & self._bucket - 1) * self._unit).astype(entries.dtype)
+        return places, differences, (differences & -self._unit) == 0

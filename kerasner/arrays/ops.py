@@ -60,6 +60,15 @@ def _traceable(function: Callable[Arguments, Array]) -> Callable[Arguments, Arra
 
 
 @_traceable
+def on_shortcut(values: Array) -> bool:
+    """Say whether an array is part of a graph's shortcut, which only a short, plain line of text takes.
+
+    `kerasner.graph.reading.is_plain` says what that is. Array code may then leave out what such a text cannot need.
+    """
+    return False
+
+
+@_traceable
 def value_of(table: Array, beside: Array) -> Array:
     """Give a `Computed` table as the same kind of array as `beside`."""
     return table
@@ -111,9 +120,19 @@ def keep(values: Array, flags: Array) -> Array:
 
 @_traceable
 def shift(values: Array, steps: int) -> Array:
-    """Move the values of a vector one step to the right (1) or left (-1), and fill in with zero."""
+    """Move the values of a vector one step to the right (1) or left (-1), and fill in with zero.
+
+    For a vector of one value, older onnxruntimes leave the result unfilled.
+    """
     zero = np.zeros(1, values.dtype)
     return np.concatenate([zero, values])[:-1] if steps > 0 else np.concatenate([values, zero])[1:]
+
+
+@_traceable
+def pad(values: Array, axis: int, ahead: int, behind: int, filler: float = 0) -> Array:
+    """Lengthen one axis at both ends."""
+    widths = [(ahead, behind) if own == axis else (0, 0) for own in range(values.ndim)]
+    return np.pad(values, widths, constant_values=filler)
 
 
 @_traceable
@@ -135,9 +154,9 @@ def length(values: Array, axis: int = 0) -> Array:
 
 
 @_traceable
-def arange(count: Array) -> Array:
-    """Count from 0."""
-    return np.arange(count, dtype=np.int64)
+def arange(stop: Array, start: Array = 0, step: Array = 1) -> Array:
+    """Count up to just before `stop`, or down with a negative `step`."""
+    return np.arange(start, stop, step, dtype=np.int64)
 
 
 @_traceable
@@ -159,6 +178,19 @@ def maximum(first: Array, second: Array) -> Array:
 
 
 @_traceable
+def clip(values: Array, least: float, most: float) -> Array:
+    """Bring floats into a range."""
+    return np.clip(values, least, most)
+
+
+@_traceable
+def softmax(scores: Array) -> Array:
+    """Turn each row of scores into probabilities."""
+    odds = np.exp(scores - scores.max(1, keepdims=True))
+    return odds / odds.sum(1, keepdims=True)
+
+
+@_traceable
 def exp(values: Array) -> Array:
     """Give e to the power of each value."""
     return np.exp(values)
@@ -177,20 +209,22 @@ def sigmoid(values: Array) -> Array:
 
 
 @_traceable
-def descending(values: Array) -> Array:
-    """Give the positions of a vector's values from the largest down. Equal ones keep their order."""
-    return np.argsort(-values, kind="stable")
+def sort(values: Array, *, descending: bool = False) -> Any:
+    """Give a vector's values in order, and where each stood. Equal ones keep their order."""
+    order = np.argsort(-values if descending else values, kind="stable")
+    return values[order], order
 
 
 @_traceable
-def when(
-    flags: Array, function: Callable[[], Sequence[Array]], otherwise: Callable[[], Sequence[Array]]
-) -> Any:
-    """Call `function` if any flag is true, and `otherwise` if none is. This saves work on most texts.
+def when(flags: Array, function: Callable[[], Sequence[Array]], otherwise: Sequence[Array]) -> Any:
+    """Call `function` if any flag of a vector is true, and else give `otherwise`. This saves work on most texts."""
+    return function() if flags.any() else otherwise
 
-    `flags` must not be empty.
-    """
-    return function() if flags.any() else otherwise()
+
+@_traceable
+def rarely(flags: Array, function: Callable[[], Sequence[Array]], otherwise: Sequence[Array]) -> Any:
+    """Do as `when` does, for flags that are never true `on_shortcut`, which therefore leaves this out."""
+    return when(flags, function, otherwise)
 
 
 @_traceable

@@ -42,6 +42,12 @@ def totals(values: Array, bounds: Array) -> Array:
     return sizes_of(ops.take(bounds_of(values), bounds))
 
 
+def sums_between(values: Array, starts: Array, ends: Array) -> Array:
+    """Add up the integers or flags of each stretch."""
+    passed = bounds_of(values)
+    return ops.take(passed, ends) - ops.take(passed, starts)
+
+
 def spread(bounds: Array) -> tuple[Array, Array]:
     """Give each element's segment, and its position in that segment. Segments may be empty."""
     owners = ops.cumsum(ops.put(0 * ops.arange(bounds[-1] + 1), bounds[1:], 0 * bounds[1:] + 1, "add"))[:-1]
@@ -88,16 +94,15 @@ def in_batches(
     """Call `function(numbers, sizes)` on batches of segments of about one size, the longest first.
 
     Give the order in which the segments were taken, and the batches' results joined to the arrays in `empty`. There
-    must be a segment, and none may be empty.
+    must be a segment.
     """
-    order = ops.descending(sizes)
-    ordered = ops.take(sizes, order)
+    ordered, order = ops.sort(sizes, descending=True)
 
     def step(first: Array, *done: Array) -> list[Array]:
         own = ordered[first : first + limits.size]
-        fits = ops.cumsum(own[0] - own) <= limits.slack
-        numbers = ops.keep(order[first : first + limits.size], fits)
-        last, results = first + ops.length(numbers), function(numbers, ops.keep(own, fits))
+        own = ops.keep(own, ops.cumsum(own[0] - own) <= limits.slack)
+        last = first + ops.length(own)
+        results = function(order[first:last], own)
         return [
             last < ops.length(order),
             last,
@@ -120,8 +125,8 @@ def over_sentences(
 ) -> list[Array]:
     """Call `function(tokens, lengths)` on batches of sentences, as `in_batches` does.
 
-    `tokens` (steps, batch) holds token numbers, and pads a sentence with its last. The function's results have a
-    row for each of those, in that order. Give them with a row for each token of the text.
+    None may be empty. `tokens` (steps, batch) holds token numbers, and pads a sentence with its last. The function's
+    results have a row for each of those, in that order. Give them with a row for each token of the text.
     """
     tokens, *results = unordered_rows(bounds, lambda *batch: [None, *function(*batch)], empty, limits)
     places = inverse(tokens)
@@ -139,16 +144,18 @@ def unordered_rows(
     Give the numbers of the kept tokens, in no particular order, and then their rows.
     """
 
-    def batch(numbers: Array, lengths: Array) -> list[Array]:
-        steps = ops.arange(lengths[0])[:, None]
-        tokens = ops.take(bounds, numbers) + ops.minimum(steps, lengths - 1)
+    def batch(starts: Array, lengths: Array) -> list[Array]:
+        steps = ops.arange(lengths.max())[:, None]
+        tokens = starts + ops.minimum(steps, lengths - 1)
         (is_wanted, *results), is_real = function(tokens, lengths), (steps < lengths).reshape(-1)
         is_kept = is_real if is_wanted is None else is_real & is_wanted
         return [ops.keep(rows, is_kept) for rows in (tokens.reshape(-1), *results)]
 
-    return in_batches(sizes_of(bounds), batch, [np.zeros(0, np.int64), *empty], limits)[1]
-
-
-def positions_of(numbers: Array, count: Array) -> Array:
-    """Give where each number below `count` stands among distinct `numbers`, or -1 if it is not there."""
-    return ops.put(ops.full([count], -1), numbers, ops.arange(ops.length(numbers)))
+    if ops.on_shortcut(bounds):
+        return batch(bounds[:-1], sizes_of(bounds))
+    return in_batches(
+        sizes_of(bounds),
+        lambda numbers, lengths: batch(ops.take(bounds, numbers), lengths),
+        [np.zeros(0, np.int64), *empty],
+        limits,
+    )[1]

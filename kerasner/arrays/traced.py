@@ -26,13 +26,15 @@ def _operator(
 class Traced:
     """A value in a graph, with the part of NumPy's interface that array code uses. Only its type and rank are known.
 
-    It is `fixed` if no input affects it, and runtimes then work it out when they load the graph.
+    It is `fixed` if no input affects it, and runtimes then work it out when they load the graph. A length has its
+    `as_vector` ready, which saves a node.
     """
 
     __array_ufunc__ = None  # so that NumPy leaves `array + traced` to us
 
     def __init__(self, graph: "Graph", name: str, dtype: Any, ndim: int, *, fixed: bool = False) -> None:
         self.graph, self.name, self.dtype, self.ndim, self.fixed = graph, name, np.dtype(dtype), ndim, fixed
+        self.as_vector: Traced | None = None
 
     __add__ = __radd__ = _operator("Add")
     __mul__ = __rmul__ = _operator("Mul")
@@ -65,6 +67,8 @@ class Traced:
 
     def __getitem__(self, key: Any) -> "Traced":
         """Take slices, single positions and new axes."""
+        if key is None and self.as_vector is not None:
+            return self.as_vector
         result, axis = self, 0
         for part in key if isinstance(key, tuple) else (key,):
             if part is None:

@@ -7,8 +7,8 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from kerasner.graph.decoding import by_role
 from kerasner.graph.networks import build_emission_graph
+from kerasner.graph.roles import by_role
 from kerasner.graph.weights import Stored
 from kerasner.runtime.model_file import ModelFile
 from kerasner.runtime.session import Session, token_feeds

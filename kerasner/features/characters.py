@@ -10,8 +10,8 @@ import numpy as np
 from kerasner.arrays import ops
 from kerasner.arrays.hashing import code_points
 from kerasner.arrays.ops import Array
-from kerasner.arrays.segments import totals
-from kerasner.text.unicode import look_up
+from kerasner.arrays.segments import sums_between
+from kerasner.text.unicode import for_each, look_up
 from kerasner.text.words import Words
 
 PADDING = 0
@@ -28,8 +28,8 @@ def case_classes(words: Words) -> Array:
     """Give each word's capitalisation class."""
     types = look_up("type", words.codes)
     # One sum counts both: lower-case letters in its high bits, and capitals in its low ones.
-    counts = totals(ops.take(np.array([1, _MANY, 0, 0]), types), words.bounds)
-    opens_upper = ops.take(ops.concat([types, [OTHER]]), words.bounds[:-1]) == UPPER
+    counts = sums_between(ops.take(np.array([1, _MANY, 0, 0]), types), words.starts, words.ends)
+    opens_upper = ops.take(ops.concat([types, [OTHER]]), words.starts) == UPPER
     uppers = ops.minimum((counts & _MANY - 1) * ops.where(opens_upper, 1, 2), 2)
     classes = np.array([NO_CASE, ALL_CAPITALS, ALL_CAPITALS, LOWER_CASE, INITIAL_CAPITAL, MIXED_CASE])
     return ops.take(classes, ops.where(counts >= _MANY, 3, 0) + uppers)
@@ -61,17 +61,22 @@ class Alphabet:
 
     def spell(self, words: Words) -> Words:
         """Give the words with ids in place of code points."""
-        near = ops.take(self._ids, ops.minimum(words.codes, len(self._ids) - 1))
-        return words._replace(codes=ops.where(near > 0, near, 1 + look_up("type", words.codes)))
 
-    def at(self, spelled: Words, numbers: Array, places: Array) -> Array:
-        """Give the ids at `places` of some words, as far as a model reads them, and padding beyond their ends."""
-        sizes = ops.take(spelled.sizes, numbers)
-        kept = ops.minimum(sizes, self.max_length)
-        skipped = (places >= self.max_length - self.max_length // 2).astype(np.int64) * (sizes - kept)
-        inside = ((places >= 0) & (places < kept)).astype(np.int64)
-        index = (ops.take(spelled.bounds, numbers) + 1 + places + skipped) * inside
-        return ops.take(ops.concat([[PADDING], spelled.codes]), index)
+        def ids(codes: Array) -> Array:
+            near = ops.take(self._ids, ops.minimum(codes, len(self._ids) - 1))
+            return ops.where(near > 0, near, 1 + look_up("type", codes))
+
+        return words._replace(codes=for_each(ids, words.codes))
+
+    def grid(self, spelled: Words) -> Array:
+        """Give the ids (places, words) that a model reads, with padding after each word. There must be a character."""
+        sizes = ops.minimum(spelled.sizes, self.max_length)
+        places = ops.arange(ops.maximum(sizes.max(), 1))[:, None]
+        skipped = (places >= self.max_length - self.max_length // 2).astype(np.int64) * (
+            spelled.sizes - sizes
+        )
+        inside = (places < sizes).astype(np.int64)
+        return ops.take(spelled.codes, (spelled.starts + places + skipped) * inside) * inside
 
     @cached_property
     def _ids(self) -> Array:

@@ -55,9 +55,8 @@ class Featuriser:
     def words(self, words: Sequence[str]) -> dict[str, NDArray[np.int32]]:
         """Give the Keras models' inputs for these words."""
         spelled, rows, cases = self.word_features(Words.of(words).normalised())
-        places = np.arange(min(spelled.sizes.max(initial=1), self.alphabet.max_length))
         inputs = {
-            "characters": self.alphabet.at(spelled, np.arange(len(words))[:, None], places),
+            "characters": self.alphabet.grid(spelled).T if len(spelled.codes) else np.zeros((len(words), 1)),
             "rows": np.reshape(rows, (len(rows), len(words))).T,
             "cases": cases,
         }

@@ -1,6 +1,6 @@
 """From words to rows of a vector table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,8 +11,6 @@ from numpy.typing import NDArray
 from kerasner.arrays import ops
 from kerasner.arrays.hashing import HashTable, keys_of
 from kerasner.arrays.ops import Array
-from kerasner.arrays.segments import spread
-from kerasner.text.unicode import DIGIT, look_up
 from kerasner.text.words import Words
 
 UNKNOWN = 0
@@ -66,28 +64,27 @@ class Vocabulary:
         """
         form = self.form(words)
         rows = self._look_up(form)
-        if exactly:
-            return rows
-        owners = spread(form.bounds)[0]
 
-        def trying(rows: Array, telling: Array, spellings: Callable[[], list[Words]]) -> Array:
-            """Other spellings are made only if a missing word has a `telling` character."""
+        def with_others() -> list[Array]:
+            if ops.on_shortcut(rows):
+                return [ops.where(rows == UNKNOWN, self._first_found(self._others(form)), rows)]
+            missing = ops.nonzero(rows == UNKNOWN)
+            both = Words.joined([own := form.select(missing), own.without_accents()])
+            found = self._first_found([both, *self._others(both)]).reshape(2, -1)
+            return [ops.put(rows, missing, ops.where(found[0] == UNKNOWN, found[1], found[0]))]
 
-            def again() -> list[Array]:
-                found = rows
-                for spelling in spellings():
-                    found = ops.where(found == UNKNOWN, self._look_up(spelling), found)
-                return [found]
+        return rows if exactly else ops.when(rows == UNKNOWN, with_others, [rows])[0]
 
-            return ops.when(telling & ops.take(rows == UNKNOWN, owners), again, lambda: [rows])[0]
+    def _others(self, words: Words) -> list[Words]:
+        return [*(words.recased() if self.cased else ()), words.digits_folded()]
 
-        if self.cased:
-            rows = trying(rows, form.codes >= 0, lambda: self._cases(form))
-        rows = trying(rows, form.codes > 127, lambda: [bare := form.without_accents(), *self._cases(bare)])
-        return trying(rows, look_up("kind", form.codes) == DIGIT, lambda: [form.digits_folded()])
-
-    def _cases(self, words: Words) -> list[Words]:
-        return [words.title(), words.lower(), words.upper()] if self.cased else []
+    def _first_found(self, spellings: list[Words]) -> Array:
+        """Each word's row in the first of its spellings that has one."""
+        found = self._look_up(Words.joined(spellings))
+        if len(spellings) == 1:
+            return found
+        found = found.reshape(len(spellings), -1)
+        return ops.take_along(found, (found > UNKNOWN).argmax(0)[None], 0).reshape(-1)
 
     def _look_up(self, words: Words) -> Array:
         table, rows = self._index

@@ -11,11 +11,12 @@ import numpy as np
 from kerasner.arrays import ops
 from kerasner.arrays.hashing import KEY_BITS
 from kerasner.arrays.ops import Array
-from kerasner.arrays.segments import after, before, bounds_at, positions_of, sizes_of, spread
+from kerasner.arrays.segments import after, before, bounds_at, sizes_of, spread
 from kerasner.graph.decoding import Scored, is_undecided
 
 _SATURATION = 30.0
 """The pool enters as a logarithm, so that one clear use among many counts."""
+_UNIT = float(1 / np.log1p(_SATURATION))
 _PRECISION = 2.0**24
 
 
@@ -39,11 +40,11 @@ class ContextWeights(NamedTuple):
 class Repeats(NamedTuple):
     """The rows of the tokens that could be in an entity and whose word comes again, with each word's together.
 
-    `groups` numbers the words from 1, and `counts` gives their uses.
+    `opens` flags each word's first row, and `counts` gives the word's uses.
     """
 
     rows: Array
-    groups: Array
+    opens: Array
     counts: Array
 
 
@@ -59,34 +60,37 @@ def pooling_keys(words: Array, documents: Array, sentences: Array) -> Array:
 
 def find_repeats(scored: Scored, keys: Array) -> Repeats:
     """Group the scored tokens by the `pooling_keys` of all tokens."""
-    order = ops.descending(keys)
-    opens = ops.take(keys, order) != before(ops.take(keys, order))
+    ordered, order = ops.sort(keys)
+    opens = ordered != before(ordered)
     groups = ops.cumsum(opens)
     counts = ops.take(sizes_of(bounds_at(opens)), groups - 1)
-    rows = ops.take(positions_of(scored.tokens, ops.length(keys)), order)
+    rows = ops.put(ops.full([ops.length(keys)], -1), scored.tokens, ops.arange(ops.length(scored.tokens)))
+    rows = ops.take(rows, order)
     is_open = ops.take(ops.concat([[False], is_undecided(scored.emissions, 0.0)]), rows + 1)
-    return Repeats(*(ops.keep(values, (counts > 1) & is_open) for values in (rows, groups, counts)))
+    rows, groups, counts = (ops.keep(values, (counts > 1) & is_open) for values in (rows, groups, counts))
+    return Repeats(rows, sizes_of(ops.concat([[0], groups])) > 0, counts)
 
 
 def evidence(emissions: Array, repeats: Repeats) -> Array:
-    """Give the pool (repeats, tags) of each token's other uses, from 0 to 1."""
-    scores, counts = ops.take(emissions, repeats.rows), repeats.counts.astype(np.float32)[:, None]
-    odds = ops.exp(scores - scores.max(1, keepdims=True))
+    """Give the pool (tags, repeats) of each token's other uses, from 0 to 1."""
+    chances, bounds = ops.softmax(ops.take(emissions, repeats.rows)), bounds_at(repeats.opens)
     # The running sums are integers, so that no word's rounding reaches another.
-    own = (odds[:, 1:] * (_PRECISION / odds.sum(1, keepdims=True))).astype(np.int64)
-    opens = repeats.groups != before(repeats.groups)
-    sums = sizes_of(ops.take(ops.cumsum(ops.concat([0 * own[:1], own])), bounds_at(opens)))
-    others = (ops.take(sums, ops.cumsum(opens) - 1) - own).astype(np.float32) * (1 / _PRECISION)
-    pool = ops.concat([counts - 1 - others.sum(1, keepdims=True), others], 1) / counts
-    return ops.log(1 + _SATURATION * ops.maximum(pool, 0.0)) * float(1 / np.log1p(_SATURATION))
+    own, words = (chances * _PRECISION).astype(np.int64), ops.cumsum(repeats.opens) - 1
+    sums = sizes_of(ops.take(ops.cumsum(ops.pad(own, 0, 1, 0)), bounds))
+    sure_outside = (ops.take(repeats.counts, bounds[:-1]) - sizes_of(bounds)) * int(_PRECISION)
+    sums = ops.concat([sums[:, :1] + sure_outside[:, None], sums[:, 1:]], 1)
+    others = (ops.take(sums, words) - own).astype(np.float32).transpose(1, 0)
+    return ops.log(1 + others * (_SATURATION / _PRECISION / repeats.counts.astype(np.float32))) * _UNIT
 
 
 def bonus(pool: Array, weights: ContextWeights) -> Array:
-    """Give what the `evidence` adds to each tag's score."""
-    count = ops.length(pool)
-    roles = pool[:, 1:].reshape(count, 4, -1)
-    added = (roles[:, :, None] * weights.own).sum(1) + (roles.sum(2) @ weights.across)[:, :, None]
-    return ops.concat([pool[:, :1] * weights.outside, added.reshape(count, -1)], 1)
+    """Give what the `evidence` adds to each token's scores, as (repeats, tags)."""
+    count = ops.length(pool, 1)
+    roles = pool[1:].reshape(4, -1, count).transpose(1, 0, 2)
+    added = weights.own.transpose(2, 1, 0) @ roles + weights.across.transpose(1, 0) @ roles.sum(0)
+    return ops.concat([pool[:1] * weights.outside, added.transpose(1, 0, 2).reshape(-1, count)]).transpose(
+        1, 0
+    )
 
 
 def with_context(scored: Scored, keys: Array, weights: ContextWeights) -> Array:
@@ -99,4 +103,4 @@ def with_context(scored: Scored, keys: Array, weights: ContextWeights) -> Array:
         rows = ops.put(ops.arange(count), repeats.rows, count + ops.arange(ops.length(scores)))
         return [ops.take(ops.concat([emissions, scores]), rows)]
 
-    return ops.when(ops.length(repeats.rows) > 0, added, lambda: [emissions])[0]
+    return ops.when(repeats.opens, added, [emissions])[0]

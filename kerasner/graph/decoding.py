@@ -1,27 +1,39 @@
-"""From emission scores to entities and their probabilities, as array code.
+"""Decoding a CRF whose only transitions are the rules of BIOES, as array code. The time is linear in the types.
 
 Emissions are (tokens, tags), with the tags in the order of `by_role`. `sentences` are bounds. `recall` is taken off the
 score of O while the best path is sought; probabilities are worked out without it.
+
+Most tokens are surely O, and the short *runs* of tokens between them are decoded apart. Between two tokens, a path is
+either outside all entities or inside one of some type.
 """
 
-from itertools import pairwise
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from kerasner.arrays import ops
 from kerasner.arrays.ops import Array
-from kerasner.arrays.segments import Batching, after, before, bounds_at, over_sentences, totals
-from kerasner.text.tags import bioes_tags
+from kerasner.arrays.segments import bounds_at, sizes_of, sums_between, totals
+from kerasner.graph.roles import (
+    LEAST,
+    NEVER,
+    B,
+    E,
+    Found,
+    I,
+    S,
+    entities_of,
+    integer_logs,
+    probability,
+    type_if,
+)
 
-B, I, E, S = range(4)  # noqa: E741
-NEVER = -1e9
-SURE = 5.0
+SURE = 3.0
 """The margin at which a token's own scores make it O."""
-LEAST = -30.0
-"""The lowest log-odds that are told apart at one token, which keeps products of odds within float32."""
 
-_PRECISION = 2.0**20
+_LANE, _FEW = 2, 64
+"""A lane is twice as long as the longest run. Under `_FEW` tokens it is one token, for the fewest steps."""
 
 
 class Scored(NamedTuple):
@@ -30,120 +42,128 @@ class Scored(NamedTuple):
     tokens: Array
     emissions: Array
 
-
-class Found(NamedTuple):
-    """Each entity's first token, the token after its last, its type's number and its probability."""
-
-    starts: Array
-    ends: Array
-    types: Array
-    scores: Array
-
-
-def by_role(types: int) -> Array:
-    """Give the model's tags in the order O, every B, every I, every E, every S."""
-    tags = bioes_tags(map(str, range(types)))
-    return np.array(
-        [tags.index("O"), *(tags.index(f"{role}-{number}") for role in "BIES" for number in range(types))]
-    )
-
-
-def roles_of(emissions: Array, types: int) -> list[Array]:
-    """Give the columns for B, I, E and S."""
-    return [emissions[:, 1 + role * types : 1 + (role + 1) * types] for role in range(4)]
-
-
-def product(factors: Array, bounds: Array) -> Array:
-    """Multiply each segment's factors. The running sums are integers, so that no segment's rounding reaches another."""
-    sums = totals((ops.log(ops.maximum(factors, 1e-30)) * _PRECISION).astype(np.int64), bounds)
-    return ops.exp(ops.minimum(sums, 0).astype(np.float32) / _PRECISION)
+    @classmethod
+    def undecided(cls, emissions: Array, recall: float = 0.0) -> "Scored":
+        """Take from NumPy's emissions for all tokens those of the undecided ones, and of the last."""
+        tokens = np.flatnonzero(np.r_[is_undecided(emissions, recall)[:-1], True])
+        return cls(tokens, emissions[tokens])
 
 
 def is_undecided(emissions: Array, recall: Array) -> Array:
     """Say at which tokens O does not beat every other tag by `SURE`."""
-    return (emissions[:, 1:].max(1, keepdims=True) - emissions[:, :1]).reshape(-1) > -SURE - ops.maximum(
-        recall, 0.0
-    )
-
-
-def undecided(scored: Scored, recall: Array) -> Scored:
-    """Keep the undecided tokens, and the last, so that there is one."""
-    is_kept = is_undecided(scored.emissions, recall) | (scored.tokens == scored.tokens[-1])
-    return Scored(*(ops.keep(values, is_kept) for values in scored))
+    return emissions[:, 0] - emissions[:, 1:].max(1) < SURE + ops.maximum(recall, 0.0)
 
 
 def decode(scored: Scored, sentences: Array, types: int, recall: Array) -> Found:
-    """Decode a CRF whose only transitions are the rules of BIOES, in time that is linear in the types.
-
-    A token that is not `scored` is O, so only the short runs between such tokens need a search. There must be one.
-    """
+    """Give the entities on the best path. A token that is not `scored` is O, and the last token must be scored."""
     tokens, emissions = scored
-    opens = ops.put(ops.full([sentences[-1]], False), sentences[:-1], True)
-    is_first = ops.take(opens, tokens) | (tokens > before(tokens + 1))
-    starts, ends, *rest = _search(emissions, is_first, types, recall)
-    return Found(ops.take(tokens, starts), ops.take(tokens, ends - 1) + 1, *rest)
+    ahead, behind = ops.concat([tokens, [-1]]), ops.concat([[-1], tokens + 1])
+    is_edge = ops.take(ops.put(ops.full([sentences[-1] + 1], False), sentences, True), ahead) | (
+        ahead > behind
+    )
+    runs, edges = ops.nonzero(is_edge), is_edge.astype(np.int64)
+    # No entity goes on over a run's start or its end.
+    no_start, no_end = type_if(types, I, E) > 0, type_if(types, B, I) > 0
+    is_allowed, place = (
+        ~np.stack([no_start & False, no_start, no_end, no_start | no_end]),
+        edges[:-1] + 2 * edges[1:],
+    )
+
+    penalties = np.where(is_allowed, 0, NEVER).astype(np.float32) - recall * np.eye(
+        1, 1 + 4 * types, dtype=np.float32
+    )
+    tags = _best_tags(emissions + ops.take(penalties, place), runs, edges, types)
+    starts, ends, found = entities_of(tags, types)
+
+    chances = ops.clip(ops.softmax(emissions), float(np.exp(LEAST)), 1) * ops.take(
+        is_allowed.astype(np.float32), place
+    )
+    own, later = _factors(chances, runs, types, tags)
+    run_ends = ops.take(runs, ops.take(ops.cumsum(edges), starts))
+    scores = probability(sums_between(own, starts, ends) + sums_between(later, ends, run_ends))
+    return Found(ops.take(tokens, starts), ops.take(behind, ends), found, scores)
 
 
-def _search(emissions: Array, is_first: Array, types: int, recall: Array) -> Found:
-    """Between two tokens a path is either outside all entities, or inside one of some type.
+def _best_tags(scores: Array, runs: Array, edges: Array, types: int) -> Array:
+    """Where the tokens' own best tags fit together, they are the best path. Only the other runs are searched."""
+    tags = scores.argmax(1)
+    is_broken = (
+        ops.take(type_if(types, I, E), tags) != ops.concat([[0], ops.take(type_if(types, B, I), tags)])[:-1]
+    )
 
-    One pass from each end of a run gives the best score, and the summed odds, of being inside as against outside.
+    def searched() -> list[Array]:
+        is_searched = ops.take(totals(is_broken, runs) > 0, ops.cumsum(edges)[:-1] - 1)
+        own = _search(ops.keep(scores, is_searched), bounds_at(ops.keep(edges[:-1] > 0, is_searched)), types)
+        return [ops.put(tags, ops.nonzero(is_searched), own)]
+
+    return ops.when(is_broken, searched, [tags])[0]
+
+
+def _search(scores: Array, runs: Array, types: int) -> Array:
+    """One pass from each end of a run gives the best score of being inside, as against outside.
+
     The best path is inside wherever the two passes' scores add up to more than 0.
     """
-    count, runs = ops.length(emissions), bounds_at(is_first)
-    shifted = emissions - emissions.max(1, keepdims=True)
-    odds = ops.exp(ops.maximum(shifted, LEAST))
-    outside, scores, chances = shifted[:, :1] - recall, roles_of(shifted, types), roles_of(odds, types)
-    single = scores[S].max(1, keepdims=True)
-    alone = ops.maximum(outside, single), odds[:, :1] + chances[S].sum(1, keepdims=True)
 
-    # The backward pass is a forward one over the text reversed, in which E opens an entity and B closes it.
-    forward, backward = ops.arange(count), count - 1 - ops.arange(count)
-    columns = [
-        [
-            part
-            for roles, stay in zip((scores, chances), alone, strict=True)
-            for part in (roles[a], roles[I], roles[b], stay)
-        ]
-        for a, b in ((B, E), (E, B))
-    ]
-    table = ops.concat([ops.concat(columns[0], 1), ops.take(ops.concat(columns[1], 1), backward)])
-    edges = np.cumsum([0, *[types, types, types, 1] * 2]).tolist()
+    def step(best: Array, opens: Array, goes_on: Array, closes: Array) -> list[Array]:
+        outside = ops.maximum((best + closes).max(1, keepdims=True), 0.0)
+        return [ops.maximum(opens, best + goes_on) - outside] * 2
 
-    def batch(tokens: Array, lengths: Array) -> list[Array]:
-        # Runs lie along the last axis, since onnxruntime is slow on many short rows.
-        rows = ops.take(table, tokens).transpose(0, 2, 1)
-        start = [ops.full([types, ops.length(lengths)], np.float32(value)) for value in (NEVER, 0)]
-        (states,) = ops.scan(_step, start, [rows[:, a:b] for a, b in pairwise(edges)])
-        return [states.transpose(0, 2, 1).reshape(-1, 2 * types + 1)]
-
-    both = ops.concat([runs, 2 * count - runs[-2::-1]])
-    (passes,) = over_sentences(
-        both, batch, [np.zeros((0, 2 * types + 1), np.float32)], Batching(size=512, slack=128)
+    alone = _without_links(scores, types)
+    left, right = _both_ways(step, NEVER, scores - alone.max(1, keepdims=True), runs, types, types)
+    links = ops.pad(left[:-1] + right[1:], 0, 1, 1, NEVER)
+    is_linked = links.max(1) > 0
+    follows, leads = is_linked[:-1], is_linked[1:]
+    # All of an entity takes the type of its first link, so that a tie cannot split it.
+    found = ops.take(ops.keep(links[1:].argmax(1), ~follows), ops.cumsum(~follows) - 1)
+    longer = 1 + ops.where(follows, ops.where(leads, I, E), B) * types + found
+    return ops.where(
+        follows | leads, longer, ops.take(np.r_[0, 1 + S * types + np.arange(types)], alone.argmax(1))
     )
-    left, right = ops.take(passes, before(forward)), ops.take(passes, backward + count)
-
-    links = left[:, :types] + right[:, :types]
-    begins = is_first | (links.max(1) <= 0)
-    goes_on, bounds = after(~begins), bounds_at(begins)
-    starts, ends = bounds[:-1], bounds[1:]
-    is_long = ops.take(goes_on, starts)
-    found = ops.take(ops.concat([scores[S], links]), ops.where(is_long, starts + count + 1, starts)).argmax(1)
-
-    # P(entity) = P(outside just before it) · Π odds(tag) / growth of the backward sum.
-    role = ops.where(begins, ops.where(goes_on, B, S), ops.where(goes_on, I, E))
-    tags = 1 + role * types + ops.take(found, ops.cumsum(begins) - 1)
-    across = (left[:, types:-1] * right[:, types:-1]).sum(1) * (begins & ~is_first).astype(np.float32)
-    factors = ops.take_along(odds, tags[:, None], 1)[:, 0] / (right[:, -1] * (1 + across))
-    is_entity = is_long | ops.take((single > outside)[:, 0], starts)
-    return Found(*(ops.keep(values, is_entity) for values in (starts, ends, found, product(factors, bounds))))
 
 
-def _step(best: Array, summed: Array, *row: Array) -> list[Array]:
-    """Move past one token. The states are relative to being outside, whose sum grows by `growth`."""
-    opens, goes_on, closes, stays = row[:4]
-    best = ops.maximum(opens, best + goes_on) - ops.maximum(stays, (best + closes).max(0, keepdims=True))
-    opens, goes_on, closes, stays = row[4:]
-    growth = stays + (summed * closes).sum(0, keepdims=True)
-    summed = (opens + summed * goes_on) / growth
-    return [best, summed, ops.concat([best, summed, growth])]
+def _factors(chances: Array, runs: Array, types: int, tags: Array) -> list[Array]:
+    """The `integer_logs` of each token's factor in the probability of its own entity, and of an earlier one in its run.
+
+    One pass from each end of a run says how much each token raises the summed odds of the paths that are outside. The
+    odds of all paths are the product of the forward growths. Those through an entity have its tags' odds in place of
+    them, and the backward growths after it.
+    """
+
+    def step(inside: Array, opens: Array, goes_on: Array, closes: Array) -> list[Array]:
+        growth = 1 + (inside * closes).sum(1, keepdims=True)
+        return [(opens + inside * goes_on) / growth, growth]
+
+    odds = chances / _without_links(chances, types).sum(1, keepdims=True)
+    forward, backward = _both_ways(step, 0, odds, runs, types, 1)
+    return [
+        integer_logs((x / forward).reshape(-1)) for x in (ops.take_along(odds, tags[:, None], 1), backward)
+    ]
+
+
+def _without_links(values: Array, types: int) -> Array:
+    """The columns of O and of every S, which leave a path outside."""
+    return ops.concat([values[:, :1], values[:, 1 + S * types :]], 1)
+
+
+def _both_ways(
+    step: Callable[..., list[Array]], start: float, values: Array, runs: Array, types: int, width: int
+) -> tuple[Array, Array]:
+    """Pass over the runs from both ends, and give each pass's `width` outputs for each token.
+
+    `step` takes a state for each type, and a token's `values` for opening an entity, going on with one and closing one.
+    A run's first token must leave no trace of the state. The text can then be cut into lanes that are passed side by
+    side, each from as far back as the longest run reaches.
+    """
+    count, reach = ops.length(values), sizes_of(runs).max() - 1
+    # The backward pass is a forward one over the text reversed, in which E opens an entity and B closes it.
+    opening = ops.concat([ops.arange(4 * count, B, 4), ops.arange(4 * count, E, 4)[::-1]])
+    total, lane = 2 * count, ops.minimum(count // _FEW, _LANE) * reach + 1
+    firsts = ops.arange(total, 0, lane)
+    # A token has four rows in `roles`, so the last two bits of a row's number are its role.
+    opens = ops.take(opening, (ops.arange(lane, 0 - reach)[:, None] + firsts) % total)
+    roles = values[:, 1:].reshape(-1, types)
+    inputs = [ops.take(roles, own) for own in (opens, (opens & -4) + I, opens ^ (B ^ E))]
+    (outputs,) = ops.scan(step, [ops.full([ops.length(firsts), types], np.float32(start))], inputs)
+    passes = outputs[reach:].transpose(1, 0, 2).reshape(-1, width)
+    return passes[:count], passes[count:total][::-1]

@@ -4,7 +4,7 @@ import numpy as np
 
 from kerasner.arrays import ops
 from kerasner.arrays.ops import Array
-from kerasner.graph.weights import Stored
+from kerasner.graph.weights import Stored, as_codes
 
 _DIRECTIONS = {(0,): "forward", (1,): "reverse", (0, 1): "bidirectional"}
 _GATES = [0, 3, 1, 2]
@@ -18,31 +18,34 @@ def lstm_inputs(stored: Stored, layer: str, values: Array, columns: slice) -> Ar
     name = f"{layer}/kernel_0/ranges"
     if name not in stored:
         return values
-    values = ops.minimum(ops.maximum(values * (1 / stored.raw(name)[columns]), -1.0), 1.0)
-    return values if columns.start else _pinned(values)
+    factors = 1 / stored.raw(name)[columns]
+    return ops.clip(values * factors if columns.start else _pinned(values, factors), -1, 1)
 
 
 def lstm_stack(
     stored: Stored, layer: str, inputs: Array, lengths: Array, *, depth: int, separate: bool
 ) -> Array:
-    """Run a `StackedBiLSTM` or `StackedLSTM` on prepared inputs (steps, batch, size)."""
-    count = len(stored.weights[f"{layer}/bias_0"])
+    """Run a `StackedBiLSTM` or `StackedLSTM` on prepared inputs (steps, batch, size), and give a row for each.
+
+    The rows of an int8 one come `as_codes`, which are much quicker to rearrange.
+    """
+    count, units = len(stored.weights[f"{layer}/bias_0"]), stored.weights[f"{layer}/bias_0"].shape[1] // 4
     tops = []
     for sides in [(0,), (1,)] if separate and depth > 1 else [tuple(range(count))]:
-        states = inputs
+        states, size = inputs, len(sides) * units
         for level in range(depth):
-            is_int8 = f"{layer}/kernel_{level}/steps" in stored
-            run = _int8_level if is_int8 else _float_level
-            states = run(
-                stored,
-                f"{layer}/{{}}_{level}",
-                sides,
-                _pinned(states) if is_int8 and level else states,
-                lengths,
-            )
-            states = states.transpose(0, 2, 1, 3).reshape(ops.length(inputs), ops.length(lengths), -1)
-        tops.append(states)
-    return ops.concat(tops, 2)
+            is_int8, names = f"{layer}/kernel_{level}/steps" in stored, f"{layer}/{{}}_{level}"
+            if level:
+                states = states.reshape(ops.length(inputs), -1, size)
+                states = _pinned(states, np.ones(size, np.float32)) if is_int8 else states
+            if is_int8:
+                states = _int8_level(stored, names, sides, states, lengths)
+                states = (as_codes(states) if level == depth - 1 else states)[:, :, :, :units]
+            else:
+                states = _float_level(stored, names, sides, states, lengths)
+            states = states.transpose(0, 2, 1, 3)
+        tops.append(states.reshape(-1, size))
+    return ops.concat(tops, 1)
 
 
 def _float_level(stored: Stored, names: str, sides: tuple[int, ...], inputs: Array, lengths: Array) -> Array:
@@ -51,7 +54,8 @@ def _float_level(stored: Stored, names: str, sides: tuple[int, ...], inputs: Arr
     kernel, recurrent, bias = (
         _columns(stored[names.format(name)], sides, order) for name in ("kernel", "recurrent_kernel", "bias")
     )
-    weights = kernel.transpose(0, 2, 1), recurrent.transpose(0, 2, 1), ops.concat([bias, 0 * bias], 1)
+    weights = [inputs.graph.packable(matrix.transpose(0, 2, 1)) for matrix in (kernel, recurrent)]
+    weights.append(ops.concat([bias, 0 * bias], 1))
     options = {"hidden_size": units, "direction": _DIRECTIONS[sides]}
     return inputs.graph.node("LSTM", inputs, *weights, lengths.astype(np.int32), ndim=4, **options)
 
@@ -86,9 +90,13 @@ def _int8_level(stored: Stored, names: str, sides: tuple[int, ...], inputs: Arra
     )
     bias = arranged(stored[names.format("bias")], np.float32(0)) + gates
     start = ops.full([len(sides), ops.length(lengths), units + 2], np.pad(_PINS, (units, 0)))
-    states = inputs.graph.node(
+    return inputs.graph.node(
         "DynamicQuantizeLSTM",
-        *(inputs, ops.concat([no_weights, kernel], 1), ops.concat([recurrent, no_weights], 1)),
+        inputs,
+        *(
+            inputs.graph.packable(ops.concat(rows, 1))
+            for rows in ([no_weights, kernel], [recurrent, no_weights])
+        ),
         *(ops.concat([bias, 0 * bias], 1), lengths.astype(np.int32), start, start * _SATURATED, None),
         *(steps[0], no_offsets, steps[1], no_offsets),
         ndim=4,
@@ -96,7 +104,6 @@ def _int8_level(stored: Stored, names: str, sides: tuple[int, ...], inputs: Arra
         hidden_size=units + 2,
         direction=_DIRECTIONS[sides],
     )
-    return states[:, :, :, :units]
 
 
 def _columns(weight: Array, sides: tuple[int, ...], order: Array) -> Array:
@@ -104,6 +111,6 @@ def _columns(weight: Array, sides: tuple[int, ...], order: Array) -> Array:
     return own.graph.node("Gather", own, order, axis=-1)
 
 
-def _pinned(values: Array) -> Array:
-    shape = [ops.length(values, axis) for axis in range(values.ndim - 1)]
-    return ops.concat([ops.full([*shape, len(_PINS)], _PINS), values], values.ndim - 1)
+def _pinned(values: Array, factors: Array) -> Array:
+    """The values times a factor for each column, after two more columns that hold the pins."""
+    return ops.pad(values, values.ndim - 1, len(_PINS), 0, 1) * ops.concat([_PINS, factors])

@@ -1,27 +1,52 @@
 """The whole graphs of the tagger and of the detector."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from kerasner.arrays import ops
 from kerasner.arrays.graph import Graph
 from kerasner.arrays.ops import Array
-from kerasner.arrays.segments import Batching, bounds_at, over_sentences, positions_of, spread, unordered_rows
+from kerasner.arrays.segments import Batching, bounds_at, over_sentences, spread
 from kerasner.graph.context import ContextWeights, pooling_keys, with_context
-from kerasner.graph.decoding import Found, Scored, by_role, decode, is_undecided, undecided
-from kerasner.graph.lstm import lstm_inputs, lstm_stack
+from kerasner.graph.decoding import Scored, decode
+from kerasner.graph.lstm import lstm_stack
 from kerasner.graph.parts import Parts
-from kerasner.graph.reading import distinct_words, documents_of, read_text
+from kerasner.graph.reading import (
+    OWN_TOKENS,
+    UNITS,
+    Inputs,
+    distinct_words,
+    documents_of,
+    is_plain,
+    read_text,
+)
+from kerasner.graph.roles import by_role
+from kerasner.graph.sentence_stage import placer, score_tokens
 from kerasner.graph.viterbi import decode_with_moves, legal_moves
 from kerasner.graph.weights import Stored
-from kerasner.graph.word_stage import dense, encode_words
+from kerasner.graph.word_stage import dense
 from kerasner.text.normal import digit_parts
 from kerasner.text.words import Words
 
-_MATCH_CODES = 5
 _LONGEST_RUN = 128
 """Tokens. The detector's softmax takes room for every class at every step, so it reads long sentences in parts."""
+
+
+class _Read(NamedTuple):
+    """A text as the network has read it, sentence by sentence.
+
+    `tokens` point at `words`, and `edges` has their offsets in each unit. If the model splits tokens at digits, they
+    are the parts, and `wholes` says which token each is part of.
+    """
+
+    scored: Scored
+    words: Words
+    tokens: Array
+    sentences: Array
+    edges: Sequence[Array]
+    wholes: Array = None
 
 
 def build_graph(parts: Parts) -> bytes:
@@ -34,133 +59,68 @@ def build_graph(parts: Parts) -> bytes:
 def build_emission_graph(parts: Parts) -> bytes:
     """Give a model that takes a tagger's inputs and gives `emissions` for every token, without context."""
     graph, parts = Graph(), parts.named()
-    split, stored = read_text(graph, parts.featuriser.tokenizer).split, Stored(parts.weights, graph)
-    scored = _emissions(parts, stored, *distinct_words(split), split.sentences, np.float32(np.inf))
+    split = read_text(Inputs.declare(graph), parts.featuriser.tokenizer).split
+    stored, everything = Stored(parts.weights, graph), np.float32(np.inf)
+    scored = score_tokens(parts, stored, *distinct_words(split), split.sentences, everything)
     return graph.finish({"emissions": scored.emissions})
 
 
 def _tagger(graph: Graph, parts: Parts, stored: Stored) -> dict[str, Array]:
-    reading, types = read_text(graph, parts.featuriser.tokenizer), len(parts.description.labels)
-    codes, _, _, starts, ends, sentences = reading.split
-    recall, documents = graph.input("recall", np.float32, [], 0), documents_of(graph, reading)
-    if parts.featuriser.splits_digits:
-        starts, ends, wholes = digit_parts(codes, starts, ends)
-        sentences, owners = ops.take(wholes, sentences), spread(wholes)[0]
-    words, tokens = distinct_words(reading.split._replace(starts=starts, ends=ends))
-    scored = _emissions(parts, stored, words, tokens, sentences, recall)
-    has_moves = parts.description.architecture["transitions"]
-    if parts.description.architecture["context"]:
-        weights = ContextWeights(*(stored[f"context_{name}"] for name in ContextWeights._fields))
-
-        def in_documents() -> Scored:
-            own = documents() if not parts.featuriser.splits_digits else ops.take(documents(), owners)
-            keys = pooling_keys(ops.take(words.lower().keys(), tokens), own, sentences)
-            pooled = Scored(scored.tokens, with_context(scored, keys, weights))
-            return pooled if has_moves else undecided(pooled, recall)
-
-        # The last sentence is the graph's own.
-        scored = Scored(*ops.when(ops.length(sentences) > 3, in_documents, lambda: scored))
-    if has_moves:
-        found = decode_with_moves(scored.emissions, sentences, types, recall, _moves(stored, types))
+    inputs, recall = Inputs.declare(graph), graph.input("recall", np.float32, [], 0)
+    documents, labels = graph.input("documents", np.int64, ["documents"], []), parts.description.labels
+    read = _read(graph, parts, stored, inputs, recall)
+    scored = (
+        _in_documents(read, stored, documents) if parts.description.architecture["context"] else read.scored
+    )
+    if parts.description.architecture["transitions"]:
+        found = decode_with_moves(
+            scored.emissions, read.sentences, len(labels), recall, _moves(stored, len(labels))
+        )
+        found = found.keeping(found.starts < read.sentences[-2])
     else:
-        found = decode(scored, sentences, types, recall)
-    firsts, lasts = found.starts, found.ends - 1
-    is_kept = found.ends < ops.length(tokens)
-    if parts.featuriser.splits_digits:
+        found = decode(scored, read.sentences, len(labels), recall)
+    if read.wholes is not None:
         # Widened to whole tokens, two entities may meet in one. The earlier stays.
-        firsts, lasts = ops.take(owners, firsts), ops.take(owners, lasts)
-        is_kept = is_kept & (firsts > ops.concat([[-1], lasts])[:-1])
-    found = Found(*(ops.keep(x, is_kept) for x in (firsts, lasts + 1, found.types, found.scores)))
-    return reading.offsets(found.starts, found.ends - 1) | {
+        starts, ends = ops.take(read.wholes, found.starts), ops.take(read.wholes, found.ends - 1) + 1
+        found = found._replace(starts=starts, ends=ends).keeping(starts >= ops.concat([[0], ends])[:-1])
+    spans = ops.concat([found.starts[:, None], found.ends[:, None]], 1)
+    offsets = [ops.take_along(edges, spans - np.arange(2), 0) for edges in read.edges]
+    return dict(zip(UNITS, offsets, strict=True)) | {
         "types": found.types.astype(np.int32),
         "scores": found.scores,
-        "labels": graph.constant(np.array(parts.description.labels, object), "labels"),
-        "token_spans": ops.concat([found.starts[:, None], found.ends[:, None]], 1).astype(np.int32),
+        "labels": graph.constant(np.array(labels, object), "labels"),
+        "token_spans": spans.astype(np.int32),
     }
 
 
-def _emissions(
-    parts: Parts, stored: Stored, words: Words, tokens: Array, sentences: Array, recall: Array
-) -> Scored:
-    """Without transitions, only the undecided tokens are kept, and the last, so that there is one."""
-    shape, order = parts.description.architecture, by_role(len(parts.description.labels))
-    place, last = _placer(parts, stored, "bilstm", words, tokens, sentences), ops.length(tokens) - 1
+def _read(graph: Graph, parts: Parts, stored: Stored, inputs: Inputs, recall: Array) -> _Read:
+    def arrays() -> list[Array]:
+        reading, wholes = read_text(inputs, parts.featuriser.tokenizer), []
+        split = reading.split
+        if parts.featuriser.splits_digits:
+            starts, ends, bounds = digit_parts(split.codes, split.starts, split.ends)
+            split = split._replace(starts=starts, ends=ends, sentences=ops.take(bounds, split.sentences))
+            wholes = [spread(bounds)[0]]
+        words, tokens = distinct_words(split)
+        scored = score_tokens(parts, stored, words, tokens, split.sentences, recall)
+        return [*scored, *words, tokens, split.sentences, *reading.edges(), *wholes]
 
-    def head(number: int, states: Array) -> Array:
-        bias = ops.take(stored[f"output_{number}/bias"], order)
-        return stored.multiply(states, f"output_{number}/kernel", order) + bias
-
-    def batch(numbers: Array, lengths: Array) -> list[Array]:
-        separate, units = shape["encoder"] == "separate", shape["units"]
-        if shape["encoder"] == "window":
-            states = _window(stored, place(numbers), lengths, shape["window"])
-        else:
-            states = lstm_stack(
-                stored, "bilstm", place(numbers), lengths, depth=shape["layers"], separate=separate
-            )
-        states = states.reshape(-1, 2 * units)
-        # Each half's log-softmax adds the same to all of a token's tags, so it changes no path's rank or probability.
-        scores = head(0, states[:, :units]) + head(1, states[:, units:]) if separate else head(0, states)
-        scores = scores * stored["sharpness"]
-        is_wanted = is_undecided(scores, recall) | (numbers.reshape(-1) == last)
-        return [None if shape["transitions"] else is_wanted, scores]
-
-    kept, emissions = unordered_rows(
-        sentences, batch, [np.zeros((0, len(order)), np.float32)], Batching(size=24, slack=32)
-    )
-    rows = positions_of(kept, ops.length(tokens))
-    return Scored(ops.nonzero(rows >= 0), ops.take(emissions, ops.keep(rows, rows >= 0)))
+    own = graph.with_shortcut(is_plain(inputs), arrays)
+    return _Read(Scored(*own[:2]), Words(*own[2:5]), own[5], own[6], own[7:10], *own[10:])
 
 
-def _detector(graph: Graph, parts: Parts, stored: Stored) -> dict[str, Array]:
-    reading, shape = read_text(graph, parts.featuriser.tokenizer), parts.description.architecture
-    (words, tokens), sentences = distinct_words(reading.split), reading.split.sentences
-    runs = bounds_at(spread(sentences)[1] % _LONGEST_RUN == 0)
-    place = _placer(parts, stored, "lstm", words, tokens, runs)
+def _in_documents(read: _Read, stored: Stored, documents: Array) -> Scored:
+    weights = ContextWeights(*(stored[f"context_{name}"] for name in ContextWeights._fields))
 
-    def batch(numbers: Array, lengths: Array) -> list[Array]:
-        states = lstm_stack(stored, "lstm", place(numbers), lengths, depth=shape["layers"], separate=False)
-        logits = dense(stored, "output", states.reshape(-1, shape["units"]))
-        return [logits.argmax(1), 1 / ops.exp(logits - logits.max(1, keepdims=True)).sum(1)]
+    def pooled() -> list[Array]:
+        own = documents_of(read.edges[UNITS.index("code_points")][:, 0].astype(np.int64), documents)
+        own = own if read.wholes is None else ops.take(own, read.wholes)
+        keys = pooling_keys(ops.take(read.words.lower().keys(), read.tokens), own, read.sentences)
+        return [with_context(read.scored, keys, weights)]
 
-    empty: Sequence[Array] = [np.zeros(0, np.int64), np.zeros(0, np.float32)]
-    classes, confidence = over_sentences(runs, batch, empty, Batching(size=8, slack=48))
-    assert parts.classes is not None
-    everything = ops.arange(ops.length(tokens) - 1)
-    return reading.offsets(everything, everything) | {
-        "sentence_bounds": sentences[:-1],
-        "classes": classes[:-1],
-        "confidence": confidence[:-1],
-        # Row 0 is for unknown words, and class 0 for entities.
-        "own_classes": ops.take(parts.classes.find(words, exactly=True), tokens[:-1]) + 1,
-    }
-
-
-def _placer(
-    parts: Parts, stored: Stored, layer: str, words: Words, tokens: Array, sentences: Array
-) -> Callable[[Array], Array]:
-    """A function from token numbers to the encoder's inputs: the word's vector, then the lexicons' codes."""
-    featuriser, width = parts.featuriser, parts.featuriser.categories * _MATCH_CODES
-    vectors = encode_words(parts, stored, featuriser.word_features(words))
-    vectors = lstm_inputs(stored, layer, vectors, slice(0, -width or None))
-    if not width:
-        return lambda numbers: ops.take(vectors, ops.take(tokens, numbers))
-    codes = featuriser.lexicon_codes(words, tokens, sentences) + np.arange(0, width, _MATCH_CODES)
-    matches = ops.take(stored["matches/embeddings"], codes).reshape(-1, width)
-    matches = lstm_inputs(stored, layer, matches, slice(-width, None))
-    return lambda numbers: ops.concat(
-        [ops.take(vectors, ops.take(tokens, numbers)), ops.take(matches, numbers)], 2
-    )
-
-
-def _window(stored: Stored, placed: Array, lengths: Array, width: int) -> Array:
-    """Collobert et al.'s feed-forward encoder. Beyond a sentence's ends it sees zeros."""
-    steps = ops.length(placed)
-    real = placed * (ops.arange(steps)[:, None] < lengths).astype(np.float32)[:, :, None]
-    zeros = ops.full([width // 2, ops.length(placed, 1), ops.length(placed, 2)], np.float32(0))
-    padded = ops.concat([zeros[: (width - 1) // 2], real, zeros])
-    windows = ops.concat([padded[at : steps + at] for at in range(width)], 2)
-    return ops.minimum(ops.maximum(dense(stored, "window", windows), -1.0), 1.0)
+    # The last sentence is the graph's own.
+    has_several = ops.length(read.sentences)[None] > 3
+    return Scored(read.scored.tokens, *ops.when(has_several, pooled, [read.scored.emissions]))
 
 
 def _moves(stored: Stored, types: int) -> Array:
@@ -168,3 +128,31 @@ def _moves(stored: Stored, types: int) -> Array:
     moves = ops.concat([inner, ops.concat([stored["crf/start"], np.zeros(1, np.float32)])[None]])
     order = np.r_[by_role(types), 1 + 4 * types]
     return ops.take(ops.take(moves, order).transpose(1, 0), order).transpose(1, 0) + legal_moves(types)
+
+
+def _detector(graph: Graph, parts: Parts, stored: Stored) -> dict[str, Array]:
+    reading, shape = (
+        read_text(Inputs.declare(graph), parts.featuriser.tokenizer),
+        parts.description.architecture,
+    )
+    (words, tokens), sentences = distinct_words(reading.split), reading.split.sentences
+    runs = bounds_at(spread(sentences)[1] % _LONGEST_RUN == 0)
+    place = placer(parts, stored, "lstm", words, tokens, runs)
+
+    def batch(numbers: Array, lengths: Array) -> list[Array]:
+        states = lstm_stack(stored, "lstm", place(numbers), lengths, depth=shape["layers"], separate=False)
+        logits = dense(stored, "output", states)
+        return [logits.argmax(1), 1 / ops.exp(logits - logits.max(1, keepdims=True)).sum(1)]
+
+    empty: Sequence[Array] = [np.zeros(0, np.int64), np.zeros(0, np.float32)]
+    classes, confidence = over_sentences(runs, batch, empty, Batching(size=8, slack=48))
+    assert parts.classes is not None
+    per_token = dict(zip(UNITS, reading.edges(), strict=True)) | {
+        "classes": classes,
+        "confidence": confidence,
+        # Row 0 is for unknown words, and class 0 for entities.
+        "own_classes": ops.take(parts.classes.find(words, exactly=True), tokens) + 1,
+    }
+    return {name: values[:-OWN_TOKENS] for name, values in per_token.items()} | {
+        "sentence_bounds": sentences[:-1]
+    }

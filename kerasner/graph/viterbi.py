@@ -4,8 +4,8 @@ import numpy as np
 
 from kerasner.arrays import ops
 from kerasner.arrays.ops import Array
-from kerasner.arrays.segments import Batching, bounds_of, over_sentences
-from kerasner.graph.decoding import LEAST, NEVER, B, E, Found, I, S, product
+from kerasner.arrays.segments import Batching, over_sentences, sums_between
+from kerasner.graph.roles import LEAST, NEVER, B, E, Found, I, S, entities_of, integer_logs, probability
 
 
 def legal_moves(types: int) -> Array:
@@ -57,12 +57,9 @@ def decode_with_moves(emissions: Array, sentences: Array, types: int, recall: Ar
 
     limits = Batching(size=min(max(2**21 // size**2, 1), 64), slack=192)
     tags, chances = over_sentences(sentences, batch, [np.zeros(0, np.int64), np.zeros(0, np.float32)], limits)
-    inside = ops.nonzero(tags > 0)
-    role = (ops.take(tags, inside) - 1) // types
-    starts = ops.take(inside, ops.nonzero((role == B) | (role == S)))
-    ends = ops.take(inside, ops.nonzero(role >= E)) + 1
-    scores = product(ops.take(chances, inside), bounds_of(ends - starts))
-    return Found(starts, ends, (ops.take(tags, starts) - 1) % types, scores)
+    starts, ends, found = entities_of(tags, types)
+    logarithms = integer_logs(ops.maximum(chances, 1e-30))
+    return Found(starts, ends, found, probability(sums_between(logarithms, starts, ends)))
 
 
 def _normalised(values: Array) -> Array:

@@ -17,6 +17,8 @@ from kerasner.arrays.graph import Graph
 from kerasner.arrays.ops import Array
 from kerasner.graph.parts import Weights
 
+_STEP, _ZERO = np.float32(1 / 127), np.uint8(128)
+
 
 class Stored:
     """A model's weights, as NumPy arrays or, given a `graph`, as its constants."""
@@ -40,7 +42,7 @@ class Stored:
     def multiply(self, inputs: Array, name: str, columns: Array = None) -> Array:
         """Give `inputs @ weight`, for these `columns` of it in their order.
 
-        An int8 weight is multiplied in integers.
+        An int8 weight is multiplied in integers, and its inputs may come `as_codes`.
         """
 
         def chosen(matrix: Array) -> Array:
@@ -50,10 +52,10 @@ class Stored:
             return inputs @ chosen(self[name])
         if f"{name}/ranges" in self:
             inputs = inputs * (1 / self.raw(f"{name}/ranges"))
-        step, zero = np.float32(1 / 127), np.uint8(128)
-        codes = inputs.graph.node("QuantizeLinear", inputs, step, zero, dtype=np.uint8)
-        sums = inputs.graph.node("MatMulInteger", codes, chosen(self.raw(name)), zero, dtype=np.int32)
-        return sums.astype(np.float32) * (chosen(self.raw(f"{name}/steps"))[0] * step)
+        codes = inputs if inputs.dtype == np.uint8 else as_codes(inputs)
+        weight = inputs.graph.packable(chosen(self.raw(name)))
+        sums = inputs.graph.node("MatMulInteger", codes, weight, _ZERO, dtype=np.int32)
+        return sums.astype(np.float32) * (chosen(self.raw(f"{name}/steps"))[0] * _STEP)
 
     def vectors(self, table: str, rows: Array) -> Array:
         """Give rows of a word table."""
@@ -68,16 +70,29 @@ class Stored:
         groups, count, width = self.weights[f"{table}/centroids"].shape
         listed = self.raw(f"{table}/exact").astype(np.int64)
         total = ops.length(listed) + len(self.weights[f"{table}/choices"])
-        passed = ops.cumsum(ops.put(ops.full([total + 1], np.int32(0)), listed + 1, np.int32(1)))
-        earlier, so_far = (ops.take(passed, at).astype(np.int64) for at in (rows, rows + 1))
-        choices = ops.take(self.raw(f"{table}/choices"), ops.maximum(rows - so_far, 0)).astype(np.int64)
+        # Each row is its centroids times 0 or 1, plus its exact form or zeros.
+        is_exact = ops.put(ops.full([total], np.int32(0)), listed, np.int32(1))
+        passed = ops.cumsum(is_exact)
+        among_exact = passed * is_exact
+        among_others = ops.maximum(ops.cumsum(1 - is_exact) - 1, 0)
+        size = self.weights[f"{table}/codes"].shape[1]
+        exact_rows = ops.pad(exact(ops.arange(ops.length(listed))), 0, 1, 0)
+        shares = np.eye(len(self.weights[f"{table}/exact"]) + 1, 1, dtype=np.float32)
+
+        choices = ops.take(self.raw(f"{table}/choices"), ops.take(among_others, rows)).astype(np.int32)
         centroids = self[f"{table}/centroids"].reshape(-1, width)
-        near = ops.take(centroids, choices + count * np.arange(groups)).reshape(-1, groups * width)
-        both = ops.concat(
-            [near[:, : self.weights[f"{table}/codes"].shape[1]], exact(ops.keep(earlier, so_far > earlier))]
+        near = ops.take(centroids, choices + count * np.arange(groups, dtype=np.int32)).reshape(
+            -1, groups * width
         )
-        own = ops.arange(ops.length(rows))
-        return ops.take(both, ops.where(so_far > earlier, ops.cumsum(so_far - earlier) + own[-1], own))
+        own = ops.take(among_exact, rows)
+        return (near if size == groups * width else near[:, :size]) * ops.take(shares, own) + ops.take(
+            exact_rows, own
+        )
+
+
+def as_codes(values: Array) -> Array:
+    """Give traced values within ±1 as the bytes by which an int8 weight is multiplied."""
+    return values.graph.node("QuantizeLinear", values, _STEP, _ZERO, dtype=np.uint8)
 
 
 def as_int8_rows(matrix: Array) -> tuple[Array, Array]:

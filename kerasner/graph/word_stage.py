@@ -1,16 +1,21 @@
 """The part of a network that sees each word alone. It runs once for each distinct word of a call."""
 
+from functools import reduce
+from operator import add
+
 import numpy as np
 
 from kerasner.arrays import ops
 from kerasner.arrays.ops import Array
-from kerasner.arrays.segments import Batching, bounds_of, in_batches, inverse, spread
+from kerasner.arrays.segments import Batching, in_batches, inverse
 from kerasner.features.characters import PADDING, Alphabet
 from kerasner.features.featuriser import WordFeatures
 from kerasner.graph.parts import Parts
+from kerasner.graph.roles import NEVER
 from kerasner.graph.weights import Stored
 from kerasner.text.words import Words
 
+_BATCHING = Batching(size=192, slack=256)
 _EPSILON = 1e-3
 """Keras's, for batch normalisation."""
 
@@ -34,7 +39,7 @@ def encode_words(parts: Parts, stored: Stored, features: WordFeatures) -> Array:
     for level in range(shape["highway_layers"]):
         changed, gate = (dense(stored, f"highway_{level}/{name}", words) for name in ("transform", "gate"))
         if shape.get("highway_activation", "relu") == "relu":
-            changed = ops.maximum(changed, 0.0)
+            changed = ops.clip(changed, 0, np.inf)
         words = words + ops.sigmoid(gate) * (changed - words)
     return stored.multiply(words, "projection/kernel") if "projection/kernel" in stored else words
 
@@ -49,32 +54,34 @@ def _char_cnn(stored: Stored, spelled: Words, widths: list[int], alphabet: Alpha
     table = stored["char_cnn/embeddings"]
     if "char_cnn/types" in stored:
         table = ops.concat([table, ops.take(stored["char_cnn/types"], np.array(alphabet.types))], 1)
-    kernels = [
-        stored[f"char_cnn/kernel_{n}"].reshape(width, ops.length(table, 1), -1)
-        for n, width in enumerate(widths)
-    ]
-    reach, sizes = max(widths) // 2, ops.minimum(ops.maximum(spelled.sizes, 1), alphabet.max_length)
+    reach, bias, taps = max(widths) // 2, stored["char_cnn/bias"], []
+    for number, width in enumerate(widths):
+        kernel, middle = (
+            stored[f"char_cnn/kernel_{number}"].reshape(width, ops.length(table, 1), -1),
+            (width - 1) // 2,
+        )
+        # A window whose middle is padding lies past the end of its word.
+        beyond = NEVER * (np.arange(len(alphabet.types)) == PADDING).astype(np.float32)[:, None]
+        taps.append({at - middle: table @ kernel[at] + (at == middle) * beyond for at in range(width)})
 
-    # The words are laid end to end, with padding between them as far as a window reaches.
-    bounds = bounds_of(sizes + reach)
-    owners, places = spread(bounds)
-    ids = ops.concat([np.full(reach, PADDING), alphabet.at(spelled, owners, places)])
+    def pooled(words: Words) -> Array:
+        ids = alphabet.grid(words)
 
-    def batch(numbers: Array, own_sizes: Array) -> list[Array]:
-        # A shorter word's last window is repeated, which leaves the maximum as it is.
-        starts = ops.take(bounds, numbers) + ops.minimum(ops.arange(own_sizes[0])[:, None], own_sizes - 1)
-        windows = ops.take(ids, starts + np.arange(2 * reach + 1)[:, None, None])
-        pooled = []
-        for kernel, width in zip(kernels, widths, strict=True):
-            rows = [
-                ops.take(table @ kernel[at], windows[reach - (width - 1) // 2 + at]) for at in range(width)
-            ]
-            pooled.append(sum(rows[1:], rows[0]).max(0))
-        return [ops.concat(pooled, 1)]
+        def rows(tap: Array, at: int) -> Array:
+            return ops.take(
+                tap, ops.pad(ids, 0, reach, reach)[reach + at : at - reach or None] if at else ids
+            )
 
-    filters = len(stored.weights["char_cnn/bias"])
-    order, (pooled,) = in_batches(
-        sizes, batch, [np.zeros((0, filters), np.float32)], Batching(size=192, slack=256)
+        return ops.concat([reduce(add, map(rows, own.values(), own)).max(0) for own in taps], 1)
+
+    if ops.on_shortcut(spelled.codes):
+        return pooled(spelled) + bias
+    order, (maxima,) = in_batches(
+        ops.minimum(spelled.sizes, alphabet.max_length),
+        lambda numbers, _: [
+            pooled(Words(spelled.codes, *(ops.take(edges, numbers) for edges in spelled[1:])))
+        ],
+        [np.zeros((0, len(stored.weights["char_cnn/bias"])), np.float32)],
+        _BATCHING,
     )
-    has_characters = (spelled.sizes > 0).astype(np.float32)[:, None]
-    return (ops.take(pooled, inverse(order)) + stored["char_cnn/bias"]) * has_characters
+    return (ops.take(maxima, inverse(order)) + bias) * (spelled.sizes > 0).astype(np.float32)[:, None]

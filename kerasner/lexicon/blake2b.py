@@ -25,7 +25,7 @@ _TURNS = np.array([[(np.arange(4) + way * row) % 4 for row in (1, 2, 3)] for way
 def blake2b(words: Words) -> Array:
     """Give the eight-byte digest of each word's UTF-8. A word of over 128 bytes gets another number."""
     data, offsets = encode(words.codes)
-    starts, ends = ops.take(offsets, words.bounds[:-1]), ops.take(offsets, words.bounds[1:])
+    starts, ends = ops.take(offsets, words.starts), ops.take(offsets, words.ends)
     message: Array = 0
     for byte in range(8):
         places = starts + np.arange(byte, _BLOCK, 8)[:, None]

@@ -92,7 +92,8 @@ class Detector:
         """Do as `find` does, for texts that arrive in pieces."""
         names: dict[str, Name] = {}
         for group in in_groups(pieces):
-            feeds, offsets = text_feeds([piece.text for piece in group])
+            feeds, starts = text_feeds([piece.text for piece in group])
+            offsets = np.array(starts)
             *outputs, edges, bounds = self._session.run([*_OUTPUTS, "code_points", "sentence_bounds"], feeds)
             reading, owners = Reading(*outputs), offsets.searchsorted(edges[:, 0], "right") - 1
             edges, owners = (edges - offsets[owners, None]).tolist(), owners.tolist()

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Sequence
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
@@ -18,10 +18,15 @@ Feeds = dict[str, Any]
 _NEEDLESS = [
     "CommonSubexpressionElimination",
     "ConstantSharing",
+    "DoubleQDQPairsRemover",
+    "LayerNormFusionL1",
     "Level1_RuleBasedTransformer",
+    "MatMulAddFusion",
+    "ReshapeFusion",
+    "SliceConcatToSpaceToDepthFusion",
     "TransposeOptimizer",
 ]
-"""These find nothing to do in our graphs, and take a quarter of the time to load one."""
+"""These find nothing to do in our graphs, and take a third of the time to load one."""
 
 
 class _Calls:
@@ -78,10 +83,10 @@ class Session:
             return self._session.run(outputs, feeds)
 
 
-def text_feeds(texts: Sequence[str]) -> tuple[Feeds, Any]:
+def text_feeds(texts: Sequence[str]) -> tuple[Feeds, list[int]]:
     """Give the input for several texts, with a form feed between them, and the offset at which each starts."""
-    sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 1
-    return {"text": np.frombuffer(utf8("\f".join(texts)), np.uint8)}, sizes.cumsum() - sizes
+    starts = list(accumulate((len(text) + 1 for text in texts[:-1]), initial=0))
+    return {"text": np.frombuffer(utf8("\f".join(texts)), np.uint8)}, starts
 
 
 def token_feeds(sentences: Sequence[Sequence[str]]) -> tuple[Feeds, Any]:
@@ -89,5 +94,5 @@ def token_feeds(sentences: Sequence[Sequence[str]]) -> tuple[Feeds, Any]:
     tokens = list(chain.from_iterable(sentences))
     feeds, starts = text_feeds(tokens)
     bounds = np.cumsum([0, *map(len, sentences)], dtype=np.int64)
-    ends = np.append(starts[1:] - 1, starts[-1] + len(tokens[-1]))
-    return feeds | {"tokens": np.stack([starts, ends], 1), "sentences": np.unique(bounds)[:-1]}, bounds
+    edges = np.array([starts, list(map(len, tokens))], np.int64).cumsum(0).T.copy()
+    return feeds | {"tokens": edges, "sentences": np.unique(bounds)[:-1]}, bounds

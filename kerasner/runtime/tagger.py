@@ -2,6 +2,7 @@
 
 import math
 import os
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from functools import cached_property
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from kerasner.text.tokens import Tokenizer
 
 Tokenised = Sequence[Sequence[str]]
+_Row = tuple[list[int], str, float]
+"""An entity's start and end in a call, its label and its score."""
 
 
 class Entity(NamedTuple):
@@ -89,7 +92,10 @@ class Tagger:
 
     def tag(self, text: str) -> list[Entity]:
         """Find the entities in one text, which is read as a whole document."""
-        return TaggedText(next(_by_text(self.tag_pieces([piece]) for piece in cut_texts([text]))), text)
+        entities: list[Entity] = []
+        for piece in cut_texts([text]):
+            entities += _entities(piece, 0, self._find("code_points", text_feeds([piece.text])[0]))
+        return TaggedText(entities, text)
 
     def tag_many(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
         """Lazily give a list of entities for each text, in order. Texts are read a little ahead, to share calls."""
@@ -119,9 +125,10 @@ class Tagger:
             feeds, bounds = token_feeds(sentences)
             firsts = bounds[np.cumsum([0, *map(len, group)])]
             feeds["documents"] = feeds["tokens"][firsts[firsts < bounds[-1]], 0]
-            found = self._find("token_spans", feeds, bounds[:-1])
+            found = _by_stretch(self._find("token_spans", feeds), bounds[:-1].tolist())
             results += [
-                {Span(start, end, label): score for start, end, label, score in rows} for rows in found
+                {Span(start - at, end - at, label): score for (start, end), label, score in rows}
+                for at, rows in found
             ]
         return results
 
@@ -131,38 +138,38 @@ class Tagger:
         This is the step behind `tag_many`, for callers that stream texts too long to hold.
         """
         feeds, starts = text_feeds([piece.text for piece in pieces])
-        results = []
-        for piece, rows in zip(
-            pieces, self._find("code_points", feeds | {"documents": starts}, starts), strict=True
-        ):
-            text, at = piece.text, piece.offset
-            results.append(
-                (piece, [Entity(a + at, b + at, label, text[a:b], score) for a, b, label, score in rows])
-            )
-        return results
+        found = _by_stretch(
+            self._find("code_points", feeds | {"documents": np.array(starts, np.int64)}), starts
+        )
+        return [(piece, _entities(piece, *own)) for piece, own in zip(pieces, found, strict=True)]
 
-    def _find(self, unit: str, feeds: Feeds, origins: Any) -> list[list[tuple[int, int, str, float]]]:
-        """The start, end, label and score of the entities in each stretch, counted from the stretch's origin."""
-        feeds["recall"] = np.array(self.recall, np.float32)
+    def _find(self, unit: str, feeds: Feeds) -> list[_Row]:
+        if self.recall:
+            feeds["recall"] = np.array(self.recall, np.float32)
         edges, types, scores = self._session.run([unit, "types", "scores"], feeds)
-        firsts = edges[:, 0].searchsorted(origins).tolist()
-        edges = edges - origins[origins.searchsorted(edges[:, 0], "right") - 1, None]
         known = self.model.description.labels
-        rows = list(
-            zip(*edges.T.tolist(), map(known.__getitem__, types.tolist()), scores.tolist(), strict=True)
-        )
-        found: list[Any] = [rows[a:b] for a, b in pairwise([*firsts, len(rows)])]
-        return (
-            found
-            if len(self.labels) == len(known)
-            else [[r for r in own if r[2] in self.labels] for own in found]
-        )
+        rows = list(zip(edges.tolist(), map(known.__getitem__, types.tolist()), scores.tolist(), strict=True))
+        return rows if len(self.labels) == len(known) else [row for row in rows if row[1] in self.labels]
 
     def _side_by_side(self, groups: Iterator[list[Piece]]) -> Iterator[list[tuple[Piece, list[Entity]]]]:
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor(self.threads) as pool:
             yield from in_order(pool, self.tag_pieces, groups, ahead=2 * self.threads)
+
+
+def _by_stretch(rows: list[_Row], origins: list[int]) -> Iterator[tuple[int, list[_Row]]]:
+    """Each origin, with the entities from there to the next."""
+    firsts = [bisect_left(rows, ([origin],)) for origin in origins]
+    return zip(origins, (rows[a:b] for a, b in pairwise([*firsts, len(rows)])), strict=True)
+
+
+def _entities(piece: Piece, origin: int, rows: list[_Row]) -> list[Entity]:
+    text, shift = piece.text, piece.offset - origin
+    return [
+        Entity(start + shift, end + shift, label, text[start - origin : end - origin], score)
+        for (start, end), label, score in rows
+    ]
 
 
 def _by_text(groups: Iterable[list[tuple[Piece, list[Entity]]]]) -> Iterator[list[Entity]]:

@@ -18,6 +18,7 @@ from kerasner.text.unicode import (
     SYMBOL,
     TAB,
     UPPER,
+    for_each,
     look_up,
 )
 
@@ -29,41 +30,78 @@ _WEIGHTS[[LINE, PARAGRAPH, TAB]] = 1, 2, _TAB
 class Atoms:
     """Facts about each atom of a text that starts and ends with a paragraph break, and has an atom.
 
-    `sums` are its running hashes.
+    `sums` are its running hashes. The properties are worked out where they are used, so that a graph pays for one only
+    in the branch that needs it.
 
-    starts, ends: its characters.
-    gap, lines, tabbed: the characters and the line ends between it and the one before, and whether there is a tab.
-    tight: whether it touches the one before.
-    first, last: the kinds of its first and last character.
-    word, capital, titled, capitals: whether it is a run of letters and digits, and how that is cased.
-    before_word, between_words: whether it touches a word on its right, and on both sides.
+    starts, ends, size: its characters.
+    gap, tight: the characters between it and the one before, and whether there are none.
+    code, first: its first character, and the kind of that.
+    word: whether it is a run of letters and digits.
     """
 
     def __init__(self, codes: Array, sums: Array, cues: HashTable) -> None:
         kinds = _with_marks(look_up("kind", codes))
-        in_word, repeats = kinds >= DIGIT, codes == before(codes)
-        goes_on = (
-            (in_word & before(in_word))
-            | (kinds == MARK)
-            | (repeats & (codes >= ord("-")) & (codes <= ord(".")))
-        )
-        visible, places = kinds >= MARK, ops.arange(ops.length(codes))
-        self.starts, self.ends = (ops.keep(places, flags & ~goes_on) for flags in (visible, before(visible)))
+        self._codes, self._kinds = codes, kinds
+        in_word, visible = kinds >= DIGIT, kinds >= MARK
+        may_repeat = for_each(lambda own: (own == ord("-")) | (own == ord(".")), codes)
+        goes_on = (in_word & before(in_word)) | (may_repeat & (codes == before(codes)))
+        parts = ~(goes_on if ops.on_shortcut(codes) else goes_on | (kinds == MARK))
+        places = ops.arange(ops.length(codes))
+        self.starts, self.ends = (ops.keep(places, flags & parts) for flags in (visible, before(visible)))
         self.size, self.gap = self.ends - self.starts, self.starts - before(self.ends)
-        self.tight = self.gap == 0
-        # CRLF is one line end.
-        weights = ops.take(_WEIGHTS, kinds) - ((codes == 10) & (before(codes) == 13)).astype(np.int64)
-        passed = ops.take(ops.cumsum(weights), self.starts)
-        self.lines, self.tabbed = (passed - before(passed)) & _TAB - 1, passed - before(passed) >= _TAB
-
-        self.code, self.last_code = ops.take(codes, self.starts), ops.take(codes, self.ends - 1)
-        self.first, self.last = ops.take(kinds, self.starts), ops.take(kinds, self.ends - 1)
-        self.word, self.capital = self.first >= DIGIT, self.first == UPPER
-        self.titled = self.capital & (ops.take(kinds, self.starts + 1) == LOWER)
-        self.capitals = self.capital & (self.last == UPPER) & (self.size > 1)
-        self.before_word, self.never = after(self.tight & self.word), self.size == 0
-        self.between_words = self.tight & before(self.word) & self.before_word
+        self.code, self.first = ops.take(codes, self.starts), ops.take(kinds, self.starts)
+        self.tight, self.word = self.gap == 0, self.first >= DIGIT
         self._cues = cues.values(hash_between(sums, self.starts, self.ends))
+
+    @property
+    def lines(self) -> Array:
+        """The number of line ends between each atom and the one before."""
+        return self._spacing & _TAB - 1
+
+    @property
+    def tabbed(self) -> Array:
+        """Whether there is a tab between each atom and the one before."""
+        return self._spacing >= _TAB
+
+    @property
+    def last_code(self) -> Array:
+        """Each atom's last character."""
+        return ops.take(self._codes, self.ends - 1)
+
+    @property
+    def last(self) -> Array:
+        """The kind of each atom's last character."""
+        return ops.take(self._kinds, self.ends - 1)
+
+    @property
+    def capital(self) -> Array:
+        """Whether each atom starts with a capital."""
+        return self.first == UPPER
+
+    @property
+    def titled(self) -> Array:
+        """Whether each atom starts with a capital and then a small letter."""
+        return self.capital & (ops.take(self._kinds, self.starts + 1) == LOWER)
+
+    @property
+    def capitals(self) -> Array:
+        """Whether each atom starts with one capital and ends with another."""
+        return self.capital & (self.last == UPPER) & (self.size > 1)
+
+    @property
+    def before_word(self) -> Array:
+        """Whether each atom touches a word on its right."""
+        return after(self.tight & self.word)
+
+    @property
+    def between_words(self) -> Array:
+        """Whether each atom touches a word on both sides."""
+        return self.tight & before(self.word) & self.before_word
+
+    @property
+    def never(self) -> Array:
+        """False for each atom."""
+        return self.size == 0
 
     def has(self, cue: Cue) -> Array:
         """Say which atoms have any of these cues."""
@@ -75,6 +113,14 @@ class Atoms:
         for character in characters[1:]:
             found = found | (self.code == ord(character))
         return found & (self.size == 1)
+
+    @property
+    def _spacing(self) -> Array:
+        weights = ops.take(_WEIGHTS, self._kinds)
+        if not ops.on_shortcut(weights):  # CRLF is one line end.
+            weights = weights - ((self._codes == 10) & (before(self._codes) == 13)).astype(np.int64)
+        passed = ops.take(ops.cumsum(weights), self.starts)
+        return passed - before(passed)
 
 
 def _with_marks(kinds: Array) -> Array:
@@ -88,4 +134,4 @@ def _with_marks(kinds: Array) -> Array:
             ops.where(attached, ops.where(in_word, base, ops.where(base == SYMBOL, MARK, INVISIBLE)), kinds)
         ]
 
-    return ops.when(attached, attach, lambda: [kinds])[0]
+    return ops.rarely(attached, attach, [kinds])[0]

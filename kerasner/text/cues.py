@@ -21,6 +21,7 @@ class Cue(IntFlag):
     BULLET = auto()
     CLITIC = auto()
     CLOSER = auto()
+    DIVIDER = auto()
     DOMAIN = auto()
     ELLIPSIS = auto()
     FIELD = auto()
@@ -45,6 +46,7 @@ _IN_ANY_CASE = {
     Cue.BULLET: "- * • + # > | < [ · ▪ ● ◦ – —",
     Cue.CLITIC: "s re ve ll d m",
     Cue.CLOSER: "\" ' ” ’ ) ] * _ » 」 』",
+    Cue.DIVIDER: ": |",
     Cue.DOMAIN: "com org net edu gov io js",
     Cue.ELLIPSIS: "… .. ... ....",
     Cue.FIELD: "account address age amount author bcc cc city client company contact country customer date "

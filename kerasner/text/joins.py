@@ -27,19 +27,22 @@ class Joins(NamedTuple):
 
 def find_joins(atoms: Atoms, *, stops: bool, clitics: bool, handles: bool) -> Joins:
     """Apply a tokenizer's habits. `stops` says whether full stops can be inside tokens."""
-    dot, abbreviating = atoms.is_one_of("."), atoms.never
-    joined, negation, run_on = ops.when(
-        atoms.before_word & ~(atoms.word | atoms.has(Cue.BRACKET)) | atoms.has(Cue.SCHEME),
-        lambda: _inside_words(atoms, dot, stops=stops, clitics=clitics, handles=handles),
-        lambda: [atoms.never] * 3,
-    )
-    if stops:
-        initial = (atoms.first > DIGIT) & (atoms.size == 1) & ~before(atoms.has(Cue.LETTERED))
-        short = (initial | atoms.has(Cue.ABBREVIATION)) & ~(
-            atoms.tight & before(atoms.has(Cue.NOT_BEFORE_INITIAL))
-        )
-        abbreviating = dot & atoms.tight & before(short) & ~joined
-    return Joins(joined | abbreviating, negation, abbreviating, run_on)
+    dot = atoms.is_one_of(".")
+
+    def joins() -> Joins:
+        joined, negation, run_on = _inside_words(atoms, dot, stops=stops, clitics=clitics, handles=handles)
+        abbreviating = atoms.never
+        if stops:
+            initial = (atoms.first > DIGIT) & (atoms.size == 1) & ~before(atoms.has(Cue.LETTERED))
+            is_apart = ~(atoms.tight & before(atoms.has(Cue.NOT_BEFORE_INITIAL)))
+            abbreviating = (
+                dot & atoms.tight & before((initial | atoms.has(Cue.ABBREVIATION)) & is_apart) & ~joined
+            )
+        return Joins(joined | abbreviating, negation, abbreviating, run_on)
+
+    may_be_short = atoms.word & (atoms.size == 1) | atoms.has(Cue.ABBREVIATION)
+    may_join = atoms.before_word & ~(atoms.word | atoms.has(Cue.BRACKET)) | dot & before(may_be_short)
+    return Joins(*ops.when(may_join | atoms.has(Cue.SCHEME), joins, [atoms.never] * 4))
 
 
 def _inside_words(atoms: Atoms, dot: Array, *, stops: bool, clitics: bool, handles: bool) -> list[Array]:
@@ -84,10 +87,12 @@ def _in_address(atoms: Atoms, dot: Array) -> Array:
         bracket = atoms.has(Cue.BRACKET)
         apart = ~tight | bracket | before(bracket)
         in_web = ~apart & before(since(web, apart)) & until(~atoms.has(Cue.TRAILING), apart)
+        if ops.on_shortcut(at):
+            return [in_web]
         other = ~(word | atoms.has(Cue.IN_MAIL))
         apart = ~tight | other | before(other)
         host = dot & atoms.between_words & since(at, apart)
         is_mail = since(host, apart) | until(host, apart)
         return [in_web | (~apart & is_mail & before(since(word, apart)) & until(word, apart))]
 
-    return ops.when(at | atoms.has(Cue.SCHEME), extents, lambda: [atoms.never])[0]
+    return ops.when(at | atoms.has(Cue.SCHEME), extents, [atoms.never])[0]

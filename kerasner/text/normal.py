@@ -33,6 +33,6 @@ def digit_parts(codes: Array, starts: Array, ends: Array) -> tuple[Array, Array,
 
 def split_digits(words: Sequence[str]) -> tuple[list[str], list[int]]:
     """Split words before and after each digit. Also give each word's first part, then the number of parts."""
-    codes, bounds = Words.of(words)
-    starts, ends, firsts = digit_parts(np.append(codes, 0), bounds[:-1], bounds[1:])
-    return Words.cut(codes, starts, ends).strings(), firsts.tolist()
+    codes, starts, ends = Words.of(words)
+    starts, ends, firsts = digit_parts(np.append(codes, 0), starts, ends)
+    return Words(codes, starts, ends).strings(), firsts.tolist()

@@ -80,7 +80,7 @@ def repair(codes: Array) -> Repaired:
         folds = ops.put(~everything, breaks, is_broken)
         return Repaired(ops.take(changed, origins[:-1]), origins, ops.take(folds, origins[:-1]))
 
-    return Repaired(*ops.when(is_escape | is_break, mended, lambda: (codes, ops.arange(count + 1), is_break)))
+    return Repaired(*ops.rarely(is_escape | is_break, mended, (codes, ops.arange(count + 1), is_break)))
 
 
 @cache

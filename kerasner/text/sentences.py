@@ -15,27 +15,32 @@ _CLOSERS = 3
 def sentence_starts(atoms: Atoms, joins: Joins, folds: Array) -> Array:
     """Say which atoms start a sentence. `folds` marks the characters at which a line was joined to the next."""
     stop = atoms.has(Cue.STOP) & ~joins.joined & ~after(joins.joined)
-    doubtful, wide = joins.abbreviating | atoms.has(Cue.ELLIPSIS), atoms.has(Cue.WIDE_STOP)
-    colon, bar = atoms.is_one_of(":") & atoms.tight & ~joins.joined, atoms.is_one_of("|")
-    plain = before(stop) & ~atoms.tight
-    is_unusual = doubtful | wide | colon | (before(stop) & atoms.tight)
-    (starts,) = ops.when(
-        is_unusual, lambda: [_after_marks(atoms, joins, stop, doubtful, colon)], lambda: [plain]
-    )
+
+    def after_marks() -> list[Array]:
+        bar = atoms.is_one_of("|")
+        return [_after_marks(atoms, joins, stop) | bar | before(bar)]
+
+    is_unusual = atoms.has(Cue.ELLIPSIS | Cue.WIDE_STOP | Cue.DIVIDER) | (before(stop) & atoms.tight)
+    (starts,) = ops.when(is_unusual | joins.abbreviating, after_marks, [before(stop)])
+    lines, is_wide = atoms.lines, atoms.gap >= _COLUMN_GAP
+    if ops.on_shortcut(starts):
+        return starts | is_wide | (lines > 1)
 
     def line_starts() -> list[Array]:
-        stops = stop | wide | (joins.abbreviating & after(atoms.lines > 1))
+        stops = stop | atoms.has(Cue.WIDE_STOP) | (joins.abbreviating & after(lines > 1))
         return [starts | unwrapped_starts(atoms, stops, folds)]
 
-    cell = ((atoms.lines == 0) & (atoms.tabbed | (atoms.gap >= _COLUMN_GAP))) | bar | before(bar)
-    return ops.when(atoms.lines == 1, line_starts, lambda: [starts])[0] | cell | (atoms.lines > 1)
+    is_cell = (lines == 0) & (atoms.tabbed | is_wide)
+    return ops.when(lines == 1, line_starts, [starts])[0] | is_cell | (lines > 1)
 
 
-def _after_marks(atoms: Atoms, joins: Joins, stop: Array, doubtful: Array, colon: Array) -> Array:
+def _after_marks(atoms: Atoms, joins: Joins, stop: Array) -> Array:
     """Quotation marks and brackets may follow a stop.
 
-    After a `doubtful` one, only some words show that it ended a sentence.
+    After a doubtful one, only some words show that it ended a sentence.
     """
+    doubtful = joins.abbreviating | atoms.has(Cue.ELLIPSIS)
+    colon = atoms.is_one_of(":") & atoms.tight & ~joins.joined
     closer, wide = atoms.has(Cue.CLOSER) & atoms.tight, atoms.has(Cue.WIDE_STOP)
     for _ in range(_CLOSERS):
         stop = stop | (closer & before(stop))
@@ -43,7 +48,7 @@ def _after_marks(atoms: Atoms, joins: Joins, stop: Array, doubtful: Array, colon
     unspaced = joins.run_on | (atoms.is_one_of("?!") & atoms.between_words & after(atoms.titled))
     starts = (before(stop) | (before(doubtful) & atoms.has(Cue.OPENER))) & (~atoms.tight | before(unspaced))
     starts = starts | (before(wide) & ~closer)
-    return ops.when(colon, lambda: [starts | _form_labels(atoms, colon)], lambda: [starts])[0]
+    return ops.rarely(colon, lambda: [starts | _form_labels(atoms, colon)], [starts])[0]
 
 
 def _form_labels(atoms: Atoms, colon: Array) -> Array:

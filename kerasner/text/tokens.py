@@ -25,8 +25,8 @@ from kerasner.text.sentences import sentence_starts
 JOINERS = "-.&'_"
 BREAK = "\f"
 """The character that stands between texts which are read in one call."""
-LAST = f"{BREAK}~{BREAK}"
-"""Every call's text starts with a break and ends with this, a sentence of one token, so that no array is ever empty."""
+LAST = f"{BREAK}~~{BREAK}"
+"""Every call's text starts with a break and ends with this sentence of two tokens, so that no array is shorter."""
 
 
 class Tokens(NamedTuple):

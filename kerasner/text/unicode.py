@@ -1,5 +1,6 @@
 """What the front end knows about each character. `tools/make_unicode.py` writes the table."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
@@ -35,4 +36,11 @@ def _rows() -> Computed:
 
 def look_up(column: str, codes: Array) -> Array:
     """Give one of the `COLUMNS` for each code point."""
-    return ops.take(table(column), ops.take(_rows(), ops.minimum(codes, CHARACTERS - 1)))
+    return for_each(
+        lambda own: ops.take(table(column), ops.take(_rows(), ops.minimum(own, CHARACTERS - 1))), codes
+    )
+
+
+def for_each(function: Callable[[Array], Array], codes: Array) -> Array:
+    """Apply a function of single code points. On the shortcut, whose text is ASCII, that is one look-up."""
+    return ops.take(function(np.arange(128)), codes) if ops.on_shortcut(codes) else function(codes)

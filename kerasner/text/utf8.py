@@ -44,7 +44,7 @@ def decode(data: Array) -> Decoded:
         return Decoded(codes, bounds, bounds_of((codes > 0xFFFF).astype(np.int64) + 1))
 
     offsets = ops.arange(ops.length(data) + 1)
-    return Decoded(*ops.when(data > 127, beyond_ascii, lambda: (data, offsets, offsets)))
+    return Decoded(*ops.rarely(data > 127, beyond_ascii, (data, offsets, offsets)))
 
 
 def encode(codes: Array) -> tuple[Array, Array]:

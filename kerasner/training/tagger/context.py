@@ -26,7 +26,8 @@ def fit_context(
     They are held near a prior, at which they stay if the dev set has no documents.
     """
     types = emissions.shape[1] // 4
-    repeats = find_repeats(Scored(np.arange(len(emissions)), emissions), keys)
+    scored = Scored.undecided(emissions)
+    repeats = find_repeats(scored, keys)
     ridge = np.r_[np.full(33, _SHARED_RIDGE), np.full(16 * types, _TYPE_RIDGE)]
 
     def weights(values: NDArray[np.float64]) -> ContextWeights:
@@ -37,16 +38,16 @@ def fit_context(
 
     values = np.zeros(len(ridge))
     if len(repeats.rows):
-        scores, pool = emissions[repeats.rows], evidence(emissions, repeats)
-        right = tags[repeats.rows, None] == np.arange(emissions.shape[1])
-        roles = pool[:, 1:].reshape(len(pool), 4, types)
+        scores, pool = scored.emissions[repeats.rows], evidence(scored.emissions, repeats)
+        right = tags[scored.tokens[repeats.rows], None] == np.arange(emissions.shape[1])
+        roles = pool[1:].T.reshape(len(scores), 4, types)
 
         def loss(values: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
             logarithms = log_softmax(scores + bonus(pool, weights(values)), axis=1)
             errors = np.exp(logarithms) - right
             by_roles = errors[:, 1:].reshape(roles.shape)
             own = np.einsum("nrk,nqk->rqk", roles, by_roles)
-            slopes = own.sum(2), roles.sum(2).T @ by_roles.sum(2), pool[:, 0] @ errors[:, 0], own
+            slopes = own.sum(2), roles.sum(2).T @ by_roles.sum(2), pool[0] @ errors[:, 0], own
             gradient = np.concatenate([np.ravel(slope) for slope in slopes])
             return float(ridge @ values**2 - logarithms[right].sum()), gradient + 2 * ridge * values
 

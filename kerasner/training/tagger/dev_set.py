@@ -8,7 +8,8 @@ from kerasner.arrays.segments import bounds_of
 from kerasner.data.corpus import labels_of
 from kerasner.data.partial import knows_no_outside, may_be_entity
 from kerasner.graph.context import ContextWeights, pooling_keys, with_context
-from kerasner.graph.decoding import Scored, by_role, decode, undecided
+from kerasner.graph.decoding import Scored, decode
+from kerasner.graph.roles import by_role
 from kerasner.graph.viterbi import decode_with_moves
 from kerasner.models.tagger import TaggerModel
 from kerasner.text.tags import Span, to_iob2
@@ -54,11 +55,8 @@ class DevSet:
         self, emissions: NDArray[np.float32], context: ContextWeights | None = None, factor: float = 1.0
     ) -> Entities:
         """Decode, with all scores times `factor`. What partial labels can neither confirm nor refute is left out."""
-        model, scored, recall = (
-            self.model,
-            Scored(np.arange(len(emissions)), factor * emissions),
-            np.float32(0),
-        )
+        model, recall = self.model, np.float32(0)
+        scored = Scored.undecided(factor * emissions, np.inf if model.shape.transitions else 0.0)
         if context:
             scored = Scored(scored.tokens, with_context(scored, self.keys, context.times(factor)))
         if model.shape.transitions:
@@ -66,7 +64,7 @@ class DevSet:
             moves = factor * model.crf.moves().numpy()[order][:, order]
             found = decode_with_moves(scored.emissions, self._bounds, len(model.labels), recall, moves)
         else:
-            found = decode(undecided(scored, recall), self._bounds, len(model.labels), recall)
+            found = decode(scored, self._bounds, len(model.labels), recall)
         owners = self._bounds.searchsorted(found.starts, "right") - 1
         rows = owners, found.starts - self._bounds[owners], found.ends - self._bounds[owners], *found[2:]
         entities: Entities = [{} for _ in self.sentences]

@@ -133,11 +133,7 @@ def arrange(
 def _spellings(counts: Counter[str]) -> set[str]:
     """Every form under which a table might be asked for these words."""
     words = Words.of(list(counts))
-    forms = [
-        own
-        for form in (words, words.without_accents())
-        for own in (form, form.title(), form.lower(), form.upper())
-    ]
+    forms = [own for form in (words, words.without_accents()) for own in (form, *form.recased())]
     return {
         word
         for form in (*forms, words.digits_folded(), words.lower().digits_folded())
