@@ -31,7 +31,12 @@ def convert_tagger(
     `centroids` are those that each word table was trained on, if any.
     """
     description = Description(
-        "tagger", list(model.labels), model.shape.model_dump(), list(sources), _made_by()
+        "tagger",
+        list(model.labels),
+        model.shape.model_dump(),
+        list(sources),
+        _made_by(),
+        least_score=model.least_score,
     )
     weights = get_weights(model) | {
         f"words_{n}/centroids": own for n, own in enumerate(centroids) if own is not None

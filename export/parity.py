@@ -44,8 +44,12 @@ def check_parity(model: Any, parts: Parts, sentences: Sequence[list[str]]) -> No
 def _graph_tags(model: Any, parts: Parts, sentences: Sequence[list[str]]) -> NDArray[np.int32]:
     if parts.description.kind == "detector":
         return Detector(ModelFile.of(parts)).read(sentences).classes.astype(np.int32)
-    # The Keras model gets its tokens already split at digits.
-    plain = replace(parts, featuriser=replace(parts.featuriser, splits_digits=False))
+    # The Keras model gets its tokens already split at digits, and gives its whole best path.
+    featuriser, description = (
+        replace(parts.featuriser, splits_digits=False),
+        replace(parts.description, least_score=0.0),
+    )
+    plain = replace(parts, featuriser=featuriser, description=description)
     numbers = {tag: number for number, tag in enumerate(model.crf.tags)}
     found = zip(sentences, Tagger(ModelFile.of(plain)).spans(sentences), strict=True)
     return np.array(

@@ -19,12 +19,15 @@ from kerasner.text.tags import Span
 
 _KINDS = {"type": "wrong type", "boundary": "wrong edges", "spurious": "missing", "missed": "no entity"}
 _RECALLS = (0.0, 3.0)
-_UNSEEN = 0.4
+_UNSEEN = 0.6
 """The share of the models' evidence that comes from the one which has not seen the label."""
-_USAGE = 1.25
-"""The weight of how the same words are labelled elsewhere."""
-_INVENTED = -6.0
-"""People seldom mark what is no entity, and models often miss one."""
+_BELIEVED = 4.0
+"""The log-odds up to which a model is taken at its word. More count ever less, since it can be sure and wrong."""
+_USAGE, _NEAR_USAGE = 0.5, 1.0
+"""The weights of how the same words are labelled elsewhere, and in the `_NEAR` sentences or records on each side."""
+_NEAR = 3
+_INVENTED, _SEVERAL = -4.0, -3.0
+"""People seldom mark what is no entity, or get several things wrong about one, and models often do."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,15 @@ class _Change(NamedTuple):
     old: tuple[Span, ...]
     new: tuple[Span, ...]
 
+    @property
+    def prior(self) -> float:
+        """The log-odds that a person makes such a slip, against leaving an entity out."""
+        if not self.old or not self.new:
+            return _INVENTED if self.old else 0.0
+        (start, end, label), first, last = self.new[0], self.old[0], self.old[-1]
+        faults = abs(start - first.start) + abs(end - last.end) + (label != first.label) + len(self.old) - 1
+        return _SEVERAL if faults > 1 else 0.0
+
 
 class _Tokens:
     """The tokens of all the folds, laid end to end, with how each word is labelled."""
@@ -57,15 +69,22 @@ class _Tokens:
         self.folds: list[int] = []
         self._labelled: list[tuple[str, str]] = []
         self._places: dict[int, tuple[int, list[tuple[int, int]]]] = {}
+        written: list[tuple[str, int, int]] = []
         for number, document in ((number, d) for number, fold in enumerate(folds) for d in fold):
             raw = len(self.folds), [pair for s in document.sentences for pair in s.offsets or ()]
             for sentence in document.sentences:
                 self._places[id(sentence)] = (len(self.folds), []) if document.text is None else raw
                 self.sentences.append(sentence.tokens)
+                written += [(sentence.path, sentence.line, sentence.record or 0)] * len(sentence.tokens)
                 self.folds += [number] * len(sentence.tokens)
                 pairs = zip(sentence.tokens, sentence.tags, strict=True)
                 self._labelled += [(token.lower(), tag[2:]) for token, tag in pairs]
-        self._uses = Counter(self._labelled)
+        ranks = {place: rank for rank, place in enumerate(sorted(set(written)))}
+        self._ranks = [ranks[place] for place in written]
+        self._uses, self._uses_at = (
+            Counter(self._labelled),
+            Counter(zip(self._labelled, self._ranks, strict=True)),
+        )
 
     def change(self, mistake: Mistake) -> _Change:
         """Give the change that would make a prediction right."""
@@ -81,13 +100,18 @@ class _Tokens:
         return _Change(*(tuple(placed(*span) for span in spans) for spans in (mistake.gold, new)))
 
     def usage(self, change: _Change) -> float:
-        """Give the mean log-odds, by their other uses, that the words whose type would change have the new one."""
+        """Give the mean evidence, from their other uses, that the words whose type would change have the new one."""
         types = {at: "" for start, end, _ in change.old for at in range(start, end)}
         types |= {at: label for start, end, label in change.new for at in range(start, end)}
-        changed = [(*self._labelled[at], new) for at, new in types.items() if new != self._labelled[at][1]]
-        return fmean(
-            [math.log((1 + self._uses[w, new]) / self._uses[w, old]) for w, old, new in changed] or [0]
-        )
+
+        def evidence(at: int) -> float:
+            old, new = self._labelled[at], (self._labelled[at][0], types[at])
+            near = range(self._ranks[at] - _NEAR, self._ranks[at] + _NEAR + 1)
+            near_new, near_old = (sum(self._uses_at[use, rank] for rank in near) for use in (new, old))
+            anywhere = math.log((1 + self._uses[new]) / self._uses[old])
+            return _USAGE * anywhere + _NEAR_USAGE * math.log((1 + near_new) / near_old)
+
+        return fmean([evidence(at) for at, new in types.items() if new != self._labelled[at][1]] or [0])
 
 
 def find_slips(folds: Sequence[tuple[Tagger, Sequence[Document]]]) -> list[Slip]:
@@ -114,8 +138,8 @@ def find_slips(folds: Sequence[tuple[Tagger, Sequence[Document]]]) -> list[Slip]
         if not unseen > 0:  # which is also so where it does not know the new type
             return None
         seen = fmean([gain for gain in gains if not math.isnan(gain)] or [unseen])
-        prior = 0 if change.new else _INVENTED
-        return float(_UNSEEN * unseen + (1 - _UNSEEN) * seen + _USAGE * tokens.usage(change) + prior)
+        unseen, seen = (_BELIEVED * math.asinh(gain / _BELIEVED) for gain in (unseen, seen))
+        return float(_UNSEEN * unseen + (1 - _UNSEEN) * seen + tokens.usage(change) + change.prior)
 
     rated = [(value, change) for change in mistakes if (value := evidence(change)) is not None]
     slips: list[Slip] = []

@@ -17,8 +17,8 @@ class Reference(NamedTuple):
 class Description:
     """A model's kind, network settings and sources.
 
-    A tagger finds `labels`. A detector counts those as entities, or all types if there are none, and flags a word
-    when no class reaches `threshold`.
+    A tagger finds `labels`, and leaves out an entity that scores under `least_score`. A detector counts those types as
+    entities, or all types if there are none, and flags a word when no class reaches `threshold`.
     """
 
     kind: Literal["tagger", "detector"]
@@ -28,6 +28,7 @@ class Description:
     made_by: str
     quantized: bool = False
     threshold: float = 0.5
+    least_score: float = 0.0
     reference: list[Reference] = field(default_factory=list)
 
     @classmethod

@@ -79,6 +79,9 @@ def _tagger(graph: Graph, parts: Parts, stored: Stored) -> dict[str, Array]:
         found = found.keeping(found.starts < read.sentences[-2])
     else:
         found = decode(scored, read.sentences, len(labels), recall)
+    if least := parts.description.least_score:
+        # A recall of 1 or more keeps everything.
+        found = found.keeping(found.scores >= ops.minimum(least - least * recall, least))
     if read.wholes is not None:
         # Widened to whole tokens, two entities may meet in one. The earlier stays.
         starts, ends = ops.take(read.wholes, found.starts), ops.take(read.wholes, found.ends - 1) + 1

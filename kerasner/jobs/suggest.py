@@ -18,7 +18,7 @@ from kerasner.labelling.pool import Candidate, shortlist
 from kerasner.labelling.selection import choose
 from kerasner.labelling.tasks import Task, Tasks
 from kerasner.runtime.model_file import model_path
-from kerasner.runtime.tagger import Tagger
+from kerasner.runtime.tagger import Tagger, type_names
 from kerasner.text.pieces import Piece, cut_document
 from kerasner.text.tags import Span
 
@@ -91,7 +91,7 @@ def _for_types(tagger: Tagger, types: Iterable[str] | None) -> tuple[Tagger, lis
     """Give the tagger with only these types, and those of them that it lacks."""
     if types is None:
         return tagger, []
-    names = [name.strip() for name in (types.split(",") if isinstance(types, str) else types) if name.strip()]
+    names = type_names(types)
     known = set(map(str.casefold, tagger.model.description.labels))
     shared = [name for name in names if name.casefold() in known]
     return Tagger(tagger.model, tagger.threads, tagger.recall, shared), [n for n in names if n not in shared]

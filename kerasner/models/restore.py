@@ -15,6 +15,7 @@ def build_tagger(parts: Parts) -> TaggerModel:
         labels=parts.description.labels,
         character_types=featuriser.alphabet.types,
         tables=[{"rows": rows, "size": size} for rows, size in shapes],
+        least_score=parts.description.least_score,
         categories=featuriser.categories,
     )
     # A file leaves out the weights of a CRF without transitions, which are zeros.

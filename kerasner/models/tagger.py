@@ -27,7 +27,8 @@ mean something by themselves, which decoding and document context rely on."""
 class TaggerModel(StagedModel):
     """Maps the featuriser's tensors to emission scores (batch, steps, tags), which `crf` decodes.
 
-    `tables` holds the arguments of each `WordTable`, and `categories` counts the lexicons'.
+    `tables` holds the arguments of each `WordTable`, and `categories` counts the lexicons'. The exported graph leaves
+    out an entity that scores under `least_score`.
     """
 
     def __init__(
@@ -38,11 +39,13 @@ class TaggerModel(StagedModel):
         character_types: Sequence[int],
         tables: Sequence[dict[str, int]],
         categories: int = 0,
+        least_score: float = 0.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(**{"name": "tagger", **kwargs})
         self.shape = shape = Architecture(**_AS_IN_FORMAT_1 | architecture)
         self.labels, self.character_types = list(labels), list(character_types)
+        self.least_score = least_score
         self.tables = [WordTable(**table, name=f"words_{i}") for i, table in enumerate(tables)]
         for table in self.tables:
             table.build((None,))
@@ -186,6 +189,7 @@ class TaggerModel(StagedModel):
             "character_types": list(self.character_types),
             "tables": [{"rows": t.rows, "size": t.size, "updated": t.updated} for t in self.tables],
             "categories": self.categories,
+            "least_score": self.least_score,
         }
 
 

@@ -187,12 +187,17 @@ def _checked_recall(recall: float) -> float:
     return recall
 
 
+def type_names(types: Iterable[str]) -> list[str]:
+    """Give the names in a list of types, or in one string that has commas between them."""
+    if isinstance(types, str) and not types.replace(",", "").strip():
+        raise KerasnerError("name at least one type, such as PER")
+    return [name.strip() for name in (types.split(",") if isinstance(types, str) else types) if name.strip()]
+
+
 def _chosen_labels(known: list[str], types: Iterable[str] | None) -> list[str]:
     if types is None:
         return list(known)
-    wanted = {
-        name.strip().casefold(): name for name in (types.split(",") if isinstance(types, str) else types)
-    }
+    wanted = {name.casefold(): name for name in type_names(types)}
     if unknown := [wanted[name] for name in wanted.keys() - set(map(str.casefold, known))]:
         raise KerasnerError(f"the model has no type {', '.join(sorted(unknown))}; it has {', '.join(known)}")
     return [label for label in known if label.casefold() in wanted]

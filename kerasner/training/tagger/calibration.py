@@ -1,4 +1,4 @@
-"""What is fitted on the dev set after training: a temperature, a bonus for starting an entity, and document context."""
+"""What is fitted on the dev set after training: a temperature, a bonus for entities, context and a least score."""
 
 import math
 from collections.abc import Callable
@@ -17,10 +17,12 @@ _USUAL, _SPREAD = 0.6, 0.2
 """A small dev set says little about the sharpness, which is then held near the usual one by a log-normal prior."""
 _BONUSES = (0.0, 0.6, 1.2, 1.8, 2.4, 3.0)
 _CLEAR_GAIN = 0.002
+_LEAST_SCORE = 0.42
+"""Times the dev F1. An entity raises F1 only if its chance of being right is over half of F1, and new text has less."""
 
 
 def fit_on_dev(dev: DevSet, *, calibrate: bool) -> None:
-    """Give the dev set's model its weights for context and, with `calibrate`, its temperature and bonus."""
+    """Give the dev set's model its weights for context and, with `calibrate`, the rest."""
     model, context = dev.model, prior_context(len(dev.model.labels))
     if dev.can_fit:
         emissions = _calibrated(dev) if calibrate else dev.emissions()
@@ -29,7 +31,10 @@ def fit_on_dev(dev: DevSet, *, calibrate: bool) -> None:
             if calibrate:
                 # A word's uses are not independent evidence, so scores are too sure once they are pooled.
                 model.sharpen(factor := best_sharpness(dev, emissions, context))
-                context = context.times(factor)
+                emissions, context = factor * emissions, context.times(factor)
+        if calibrate:
+            entities = dev.entities(emissions, context if model.context else None)
+            model.least_score = round(_LEAST_SCORE * dev.f1(entities), 3)
     for weight, value in zip(model.context, context, strict=False):
         weight.assign(value)
 
