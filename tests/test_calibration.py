@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import keras
 import numpy as np
 import pytest
 
@@ -70,6 +71,22 @@ def test_the_last_fit_sees_what_the_exported_file_finds(monkeypatch, transitions
     _, parts = convert_tagger(dev.model, prepared.featuriser, [], [["Ada"]], [None] * len(prepared.tables))
     documents = [[s.tokens for s in dev.sentences[at : at + 10]] for at in range(0, len(dev.sentences), 10)]
     assert len(seen) == 3 and any(seen[-1])
-    assert Tagger(ModelFile.of(parts)).document_spans(documents) == [
-        pytest.approx(x, abs=1e-3) for x in seen[-1]
+    kept = [
+        {span: score for span, score in own.items() if score >= dev.model.least_score} for own in seen[-1]
     ]
+    assert Tagger(ModelFile.of(parts)).document_spans(documents) == [pytest.approx(x, abs=1e-3) for x in kept]
+
+
+def test_the_least_score_follows_the_dev_f1_and_is_saved_with_the_model(monkeypatch, tmp_path):
+    dev, prepared = untrained()
+    monkeypatch.setattr(dev, "f1", lambda _: 0.5)
+    fit_on_dev(dev, calibrate=False)
+    assert dev.model.least_score == 0
+    fit_on_dev(dev, calibrate=True)
+    model, parts = convert_tagger(
+        dev.model, prepared.featuriser, [], [["Ada"]], [None] * len(prepared.tables)
+    )
+    model.save(tmp_path / "model.keras")
+    ModelFile.of(parts).write(tmp_path / "model.onnx")
+    assert keras.saving.load_model(tmp_path / "model.keras").least_score == 0.21
+    assert ModelFile.read(tmp_path).description.least_score == 0.21

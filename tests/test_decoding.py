@@ -47,6 +47,19 @@ def test_entities_are_on_the_best_path_and_have_their_probability(has_moves, len
             assert chance == pytest.approx(np.exp(logsumexp(scores[agree]) - logsumexp(scores)), abs=1e-4)
 
 
+@pytest.mark.parametrize("spread", [0.5, 4.0])
+def test_both_decoders_agree_on_a_long_text_with_long_sentences(spread):
+    rng = np.random.default_rng(0)
+    bounds = np.cumsum([0, 150, *rng.integers(1, 30, 40)])
+    emissions = rng.normal(0, spread, (bounds[-1], len(TAGS))).astype(np.float32)
+    given = bounds, 2, np.float32(1)
+    found = decode(Scored(np.arange(len(emissions)), emissions), *given)
+    expected = decode_with_moves(emissions, *given, legal_moves(2))
+    assert len(found.starts) > 100
+    np.testing.assert_equal(found[:3], expected[:3])
+    np.testing.assert_allclose(found.scores, expected.scores, atol=2e-4)
+
+
 def readings(*rows):
     """Emissions that favour the given tags by the given margins."""
     emissions = np.zeros((len(rows), len(TAGS)), np.float32)

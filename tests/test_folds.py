@@ -81,6 +81,17 @@ def test_a_slip_ranks_higher_when_other_labels_agree_with_its_fix():
     assert evidence("B-LOC", "B-LOC", "B-LOC") > evidence("B-LOC") > evidence("B-LOC", "O", "O")
 
 
+def test_labels_nearby_count_for_more_than_those_far_away():
+    def evidence(gap):
+        rows = [("Oslo", "O"), *[("It", "O")] * gap, ("Oslo", "B-LOC")]
+        documents = read(
+            [{"tokens": [word, "is", "cold"], "tags": [tag, "O", "O"]} for word, tag in rows]
+        ).documents
+        return find_slips([(Tagger.load(), documents[::-1])])[0].evidence
+
+    assert evidence(0) == evidence(2) > evidence(3) == evidence(9)
+
+
 @pytest.mark.parametrize("model", ["en", ROOT / "tests/format1/float.onnx"])
 def test_the_odds_on_a_lone_word_give_the_score_that_the_tagger_gives(model):
     tagger = Tagger.load(model)

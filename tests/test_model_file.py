@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from kerasner import KerasnerError, Tagger
 from kerasner.runtime.container import metadata_entry
-from kerasner.runtime.model_file import ENGLISH
+from kerasner.runtime.model_file import ModelFile
 from kerasner.runtime.reference import failed_references
 from support import ANY_TEXT, ROOT
 
@@ -20,10 +20,38 @@ NAMED = st.lists(
 ).map("".join)
 
 
+_MARKS = [
+    *"aZ1 .?!'\"-#/,|()~\f",
+    "   ",
+    "n't",
+    "'s",
+    "Mr",
+    "U.S.",
+    "The ",
+    "www.",
+    "...",
+    "1996-12",
+    "x" * 25,
+]
+_NAMES = [" Ada Lee ", " LEE ", " in Germany ", " of the Bank of England", " Qwzrtk "]
+PLAIN = st.lists(st.sampled_from(_MARKS + _NAMES), max_size=25).map("".join)
+
+
 @pytest.fixture(scope="module")
-def bare():
+def rebuilt(english):
+    """The packaged weights in the graph that the code makes now."""
+    return Tagger(ModelFile.of(english.model.parts()))
+
+
+@pytest.fixture(scope="module", params=["english", "rebuilt"])
+def tagger(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="module")
+def bare(tagger):
     """As a stranger would load it, with every default."""
-    session = onnxruntime.InferenceSession(ENGLISH)
+    session = onnxruntime.InferenceSession(tagger.model.to_bytes())
     names = [output.name for output in session.get_outputs()]
     return lambda data: dict(
         zip(names, session.run(None, {"text": np.frombuffer(data, np.uint8)}), strict=True)
@@ -32,8 +60,8 @@ def bare():
 
 @settings(max_examples=200)
 @given(NAMED)
-def test_text_alone_gives_the_tagger_s_entities_in_three_units(bare, english, text):
-    found, expected = bare(text.encode(errors="surrogatepass")), english.tag(text)
+def test_text_alone_gives_the_tagger_s_entities_in_three_units(bare, tagger, text):
+    found, expected = bare(text.encode(errors="surrogatepass")), tagger.tag(text)
     assert found["labels"][found["types"]].tolist() == [entity.label for entity in expected]
     assert found["scores"].tolist() == pytest.approx([entity.score for entity in expected], abs=1e-4)
     assert found["code_points"].tolist() == [[entity.start, entity.end] for entity in expected]
@@ -47,6 +75,23 @@ def test_text_alone_gives_the_tagger_s_entities_in_three_units(bare, english, te
 def test_any_bytes_leave_the_rest_readable(bare, noise):
     data = noise + b"\n\nFlights to Germany resumed."
     assert [len(data) - 16, len(data) - 9] in bare(data)["bytes"].tolist()
+
+
+@settings(max_examples=400)
+@given(PLAIN, st.sampled_from([-2, 0, 3]))
+def test_the_shortcut_gives_what_the_whole_graph_gives(rebuilt, text, recall):
+    tagger = rebuilt.with_recall(recall)
+    alone, (together, _) = tagger.tag(text), tagger.tag_many([text, "Zürich"])
+    assert [entity[:4] for entity in alone] == [entity[:4] for entity in together]
+    assert [e.score for e in alone] == pytest.approx([e.score for e in together], abs=1e-4)
+
+
+def test_an_entity_under_the_least_score_comes_back_with_more_recall(rebuilt):
+    text = "Jordan met Qwzrtk at Chase in Germany, and Brook saw Apollo."
+    scores = sorted(entity.score for entity in rebuilt.tag(text))
+    strict = Tagger(ModelFile.of(rebuilt.model.described(least_score=scores[1]).parts()))
+    assert sorted(entity.score for entity in strict.tag(text)) == scores[1:]
+    assert strict.with_recall(1).tag(text) == rebuilt.with_recall(1).tag(text)
 
 
 def test_empty_input_gives_no_entities(bare):

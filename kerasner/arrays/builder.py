@@ -76,10 +76,7 @@ class Builder:
         return self._known[key]
 
     def packable(self, weight: Traced) -> Traced:
-        """Give a fixed value in such a way that onnxruntime can rearrange it for speed when it loads the graph.
-
-        It does so only for the constants of a node's own graph, and of the one just around that.
-        """
+        """Copy a constant to where onnxruntime looks for those that it packs: at most one graph out from a node."""
         if len(self._scopes) <= 2:
             return weight
         copy = self._value(next(self._names), weight.dtype, weight.ndim)

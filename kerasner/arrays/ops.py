@@ -75,6 +75,12 @@ def value_of(table: Array, beside: Array) -> Array:
 
 
 @_traceable
+def packable(weight: Array) -> Array:
+    """Mark a fixed matrix that is about to be multiplied, so that a runtime can rearrange it for speed once."""
+    return weight
+
+
+@_traceable
 def take(table: Array, index: Array) -> Array:
     """Give `table[index]`."""
     return table.take(index, axis=0)

@@ -79,37 +79,10 @@ def distinct(keys: Array) -> tuple[Array, Array]:
 
 
 class Batching(NamedTuple):
-    """A batch has at most `size` segments, and at most `slack` elements of padding."""
+    """A batch has at most `size` sentences, and at most `slack` tokens of padding."""
 
     size: int
     slack: int
-
-
-def in_batches(
-    sizes: Array,
-    function: Callable[[Array, Array], Sequence[Array]],
-    empty: Sequence[Array],
-    limits: Batching,
-) -> tuple[Array, list[Array]]:
-    """Call `function(numbers, sizes)` on batches of segments of about one size, the longest first.
-
-    Give the order in which the segments were taken, and the batches' results joined to the arrays in `empty`. There
-    must be a segment.
-    """
-    ordered, order = ops.sort(sizes, descending=True)
-
-    def step(first: Array, *done: Array) -> list[Array]:
-        own = ordered[first : first + limits.size]
-        own = ops.keep(own, ops.cumsum(own[0] - own) <= limits.slack)
-        last = first + ops.length(own)
-        results = function(order[first:last], own)
-        return [
-            last < ops.length(order),
-            last,
-            *(ops.concat([*pair]) for pair in zip(done, results, strict=True)),
-        ]
-
-    return order, ops.repeat(step, [0 * ops.length(order), *empty])[1:]
 
 
 def inverse(order: Array) -> Array:
@@ -123,10 +96,10 @@ def over_sentences(
     empty: Sequence[Array],
     limits: Batching,
 ) -> list[Array]:
-    """Call `function(tokens, lengths)` on batches of sentences, as `in_batches` does.
+    """Call `function(tokens, lengths)` on batches of sentences of about one length. There must be one, and none empty.
 
-    None may be empty. `tokens` (steps, batch) holds token numbers, and pads a sentence with its last. The function's
-    results have a row for each of those, in that order. Give them with a row for each token of the text.
+    `tokens` (steps, batch) holds token numbers, and pads a sentence with its last. The function's results have a row
+    for each of those, in that order. Give them with a row for each token of the text. `empty` has their shapes.
     """
     tokens, *results = unordered_rows(bounds, lambda *batch: [None, *function(*batch)], empty, limits)
     places = inverse(tokens)
@@ -153,9 +126,17 @@ def unordered_rows(
 
     if ops.on_shortcut(bounds):
         return batch(bounds[:-1], sizes_of(bounds))
-    return in_batches(
-        sizes_of(bounds),
-        lambda numbers, lengths: batch(ops.take(bounds, numbers), lengths),
-        [np.zeros(0, np.int64), *empty],
-        limits,
-    )[1]
+    ordered, order = ops.sort(sizes_of(bounds), descending=True)
+
+    def step(first: Array, *done: Array) -> list[Array]:
+        own = ordered[first : first + limits.size]
+        own = ops.keep(own, ops.cumsum(own[0] - own) <= limits.slack)
+        last = first + ops.length(own)
+        results = batch(ops.take(bounds, order[first:last]), own)
+        return [
+            last < ops.length(order),
+            last,
+            *(ops.concat([*pair]) for pair in zip(done, results, strict=True)),
+        ]
+
+    return list(ops.repeat(step, [0 * ops.length(order), np.zeros(0, np.int64), *empty])[1:])

@@ -29,10 +29,11 @@ def case_classes(words: Words) -> Array:
     types = look_up("type", words.codes)
     # One sum counts both: lower-case letters in its high bits, and capitals in its low ones.
     counts = sums_between(ops.take(np.array([1, _MANY, 0, 0]), types), words.starts, words.ends)
-    opens_upper = ops.take(ops.concat([types, [OTHER]]), words.starts) == UPPER
-    uppers = ops.minimum((counts & _MANY - 1) * ops.where(opens_upper, 1, 2), 2)
+    first = ops.take(ops.concat([types, [OTHER]]), words.starts)
+    # This is 0 for no capital, 1 for a single one at the start, and else 2.
+    uppers = ops.minimum((counts & _MANY - 1) * ops.take(np.array([1, 2, 2, 2]), first), 2)
     classes = np.array([NO_CASE, ALL_CAPITALS, ALL_CAPITALS, LOWER_CASE, INITIAL_CAPITAL, MIXED_CASE])
-    return ops.take(classes, ops.where(counts >= _MANY, 3, 0) + uppers)
+    return ops.take(classes, 3 * (counts >= _MANY).astype(np.int64) + uppers)
 
 
 @dataclass(frozen=True)

@@ -58,38 +58,33 @@ def decode(scored: Scored, sentences: Array, types: int, recall: Array) -> Found
     """Give the entities on the best path. A token that is not `scored` is O, and the last token must be scored."""
     tokens, emissions = scored
     ahead, behind = ops.concat([tokens, [-1]]), ops.concat([[-1], tokens + 1])
-    is_edge = ops.take(ops.put(ops.full([sentences[-1] + 1], False), sentences, True), ahead) | (
-        ahead > behind
-    )
+    opens = ops.put(ops.full([sentences[-1] + 1], False), sentences, True)
+    is_edge = ops.take(opens, ahead) | (ahead > behind)
     runs, edges = ops.nonzero(is_edge), is_edge.astype(np.int64)
-    # No entity goes on over a run's start or its end.
-    no_start, no_end = type_if(types, I, E) > 0, type_if(types, B, I) > 0
-    is_allowed, place = (
-        ~np.stack([no_start & False, no_start, no_end, no_start | no_end]),
-        edges[:-1] + 2 * edges[1:],
-    )
+    allowed, place = _allowed(types), edges[:-1] + 2 * edges[1:]
 
-    penalties = np.where(is_allowed, 0, NEVER).astype(np.float32) - recall * np.eye(
-        1, 1 + 4 * types, dtype=np.float32
-    )
+    penalties = NEVER * (1 - allowed) - recall * np.eye(1, 1 + 4 * types, dtype=np.float32)
     tags = _best_tags(emissions + ops.take(penalties, place), runs, edges, types)
     starts, ends, found = entities_of(tags, types)
 
-    chances = ops.clip(ops.softmax(emissions), float(np.exp(LEAST)), 1) * ops.take(
-        is_allowed.astype(np.float32), place
-    )
+    chances = ops.clip(ops.softmax(emissions), float(np.exp(LEAST)), 1) * ops.take(allowed, place)
     own, later = _factors(chances, runs, types, tags)
     run_ends = ops.take(runs, ops.take(ops.cumsum(edges), starts))
     scores = probability(sums_between(own, starts, ends) + sums_between(later, ends, run_ends))
     return Found(ops.take(tokens, starts), ops.take(behind, ends), found, scores)
 
 
+def _allowed(types: int) -> Array:
+    """1 for each tag that may stand inside a run, at its start, at its end, and as all of it."""
+    at_start, at_end = type_if(types, I, E) == 0, type_if(types, B, I) == 0
+    return np.stack([np.ones_like(at_start), at_start, at_end, at_start & at_end]).astype(np.float32)
+
+
 def _best_tags(scores: Array, runs: Array, edges: Array, types: int) -> Array:
     """Where the tokens' own best tags fit together, they are the best path. Only the other runs are searched."""
     tags = scores.argmax(1)
-    is_broken = (
-        ops.take(type_if(types, I, E), tags) != ops.concat([[0], ops.take(type_if(types, B, I), tags)])[:-1]
-    )
+    left_open = ops.concat([[0], ops.take(type_if(types, B, I), tags)])[:-1]
+    is_broken = ops.take(type_if(types, I, E), tags) != left_open
 
     def searched() -> list[Array]:
         is_searched = ops.take(totals(is_broken, runs) > 0, ops.cumsum(edges)[:-1] - 1)
@@ -117,9 +112,8 @@ def _search(scores: Array, runs: Array, types: int) -> Array:
     # All of an entity takes the type of its first link, so that a tie cannot split it.
     found = ops.take(ops.keep(links[1:].argmax(1), ~follows), ops.cumsum(~follows) - 1)
     longer = 1 + ops.where(follows, ops.where(leads, I, E), B) * types + found
-    return ops.where(
-        follows | leads, longer, ops.take(np.r_[0, 1 + S * types + np.arange(types)], alone.argmax(1))
-    )
+    single = ops.take(np.r_[0, 1 + S * types + np.arange(types)], alone.argmax(1))
+    return ops.where(follows | leads, longer, single)
 
 
 def _factors(chances: Array, runs: Array, types: int, tags: Array) -> list[Array]:
@@ -136,9 +130,8 @@ def _factors(chances: Array, runs: Array, types: int, tags: Array) -> list[Array
 
     odds = chances / _without_links(chances, types).sum(1, keepdims=True)
     forward, backward = _both_ways(step, 0, odds, runs, types, 1)
-    return [
-        integer_logs((x / forward).reshape(-1)) for x in (ops.take_along(odds, tags[:, None], 1), backward)
-    ]
+    own = ops.take_along(odds, tags[:, None], 1)
+    return [integer_logs((values / forward).reshape(-1)) for values in (own, backward)]
 
 
 def _without_links(values: Array, types: int) -> Array:

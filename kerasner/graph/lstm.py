@@ -54,7 +54,7 @@ def _float_level(stored: Stored, names: str, sides: tuple[int, ...], inputs: Arr
     kernel, recurrent, bias = (
         _columns(stored[names.format(name)], sides, order) for name in ("kernel", "recurrent_kernel", "bias")
     )
-    weights = [inputs.graph.packable(matrix.transpose(0, 2, 1)) for matrix in (kernel, recurrent)]
+    weights = [ops.packable(matrix.transpose(0, 2, 1)) for matrix in (kernel, recurrent)]
     weights.append(ops.concat([bias, 0 * bias], 1))
     options = {"hidden_size": units, "direction": _DIRECTIONS[sides]}
     return inputs.graph.node("LSTM", inputs, *weights, lengths.astype(np.int32), ndim=4, **options)
@@ -93,10 +93,7 @@ def _int8_level(stored: Stored, names: str, sides: tuple[int, ...], inputs: Arra
     return inputs.graph.node(
         "DynamicQuantizeLSTM",
         inputs,
-        *(
-            inputs.graph.packable(ops.concat(rows, 1))
-            for rows in ([no_weights, kernel], [recurrent, no_weights])
-        ),
+        *(ops.packable(ops.concat(rows, 1)) for rows in ([no_weights, kernel], [recurrent, no_weights])),
         *(ops.concat([bias, 0 * bias], 1), lengths.astype(np.int32), start, start * _SATURATED, None),
         *(steps[0], no_offsets, steps[1], no_offsets),
         ndim=4,

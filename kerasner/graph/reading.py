@@ -51,8 +51,9 @@ class Reading(NamedTuple):
         edges = ops.concat([self.split.starts[:, None], self.split.ends[:, None]], 1)
         units = [edges] * len(UNITS)
         if not ops.on_shortcut(edges):
-            points = ops.take(self.split.origins, edges)
-            units = [ops.take(self.text.bytes, points), points, ops.take(self.text.utf16, points)]
+            points = ops.take(self.split.origins, edges.reshape(-1))
+            flat = ops.take(self.text.bytes, points), points, ops.take(self.text.utf16, points)
+            units = [values.reshape(-1, 2) for values in flat]
         return [(values - len(BREAK)).astype(np.int32) for values in units]
 
 

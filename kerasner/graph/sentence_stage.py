@@ -13,7 +13,7 @@ from kerasner.graph.parts import Parts
 from kerasner.graph.reading import OWN_TOKENS
 from kerasner.graph.roles import LEAST, by_role
 from kerasner.graph.weights import Stored
-from kerasner.graph.word_stage import dense, encode_words
+from kerasner.graph.word_stage import by_length, dense, encode_words
 from kerasner.text.words import Words
 
 _MATCH_CODES = 5
@@ -64,8 +64,10 @@ def placer(
 ) -> Callable[[Array], Array]:
     """Give a function from token numbers to the encoder's inputs: the word's vector, then the lexicons' codes."""
     featuriser, width = parts.featuriser, parts.featuriser.categories * _MATCH_CODES
-    vectors = encode_words(parts, stored, featuriser.word_features(words))
-    vectors = lstm_inputs(stored, layer, vectors, slice(0, -width or None))
+    vectors = by_length(
+        lambda some: lstm_inputs(stored, layer, encode_words(parts, stored, some), slice(0, -width or None)),
+        featuriser.word_features(words),
+    )
     if not width:
         return lambda numbers: ops.take(vectors, ops.take(tokens, numbers))
     codes = featuriser.lexicon_codes(words, tokens, sentences) + np.arange(0, width, _MATCH_CODES)

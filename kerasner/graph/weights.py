@@ -49,11 +49,11 @@ class Stored:
             return matrix if columns is None else ops.take(matrix.transpose(1, 0), columns).transpose(1, 0)
 
         if f"{name}/steps" not in self:
-            return inputs @ chosen(self[name])
+            return inputs @ ops.packable(chosen(self[name]))
         if f"{name}/ranges" in self:
             inputs = inputs * (1 / self.raw(f"{name}/ranges"))
         codes = inputs if inputs.dtype == np.uint8 else as_codes(inputs)
-        weight = inputs.graph.packable(chosen(self.raw(name)))
+        weight = ops.packable(chosen(self.raw(name)))
         sums = inputs.graph.node("MatMulInteger", codes, weight, _ZERO, dtype=np.int32)
         return sums.astype(np.float32) * (chosen(self.raw(f"{name}/steps"))[0] * _STEP)
 

@@ -1,13 +1,12 @@
 """The part of a network that sees each word alone. It runs once for each distinct word of a call."""
 
-from functools import reduce
-from operator import add
+from collections.abc import Callable
 
 import numpy as np
 
 from kerasner.arrays import ops
 from kerasner.arrays.ops import Array
-from kerasner.arrays.segments import Batching, in_batches, inverse
+from kerasner.arrays.segments import inverse
 from kerasner.features.characters import PADDING, Alphabet
 from kerasner.features.featuriser import WordFeatures
 from kerasner.graph.parts import Parts
@@ -15,7 +14,8 @@ from kerasner.graph.roles import NEVER
 from kerasner.graph.weights import Stored
 from kerasner.text.words import Words
 
-_BATCHING = Batching(size=192, slack=256)
+_BATCH = 160
+"""Words. Their values then stay in the processor's cache, and their lengths are much alike."""
 _EPSILON = 1e-3
 """Keras's, for batch normalisation."""
 
@@ -44,6 +44,25 @@ def encode_words(parts: Parts, stored: Stored, features: WordFeatures) -> Array:
     return stored.multiply(words, "projection/kernel") if "projection/kernel" in stored else words
 
 
+def by_length(function: Callable[[WordFeatures], Array], features: WordFeatures) -> Array:
+    """Give `function(features)`, worked out in batches of words of about one length."""
+    (codes, starts, ends), rows, cases = features
+    if ops.on_shortcut(codes):
+        return function(features)
+    order, count = ops.sort(ends - starts)[1], ops.length(starts)
+    batches = (count - 1) // _BATCH + 1
+    numbers = ops.take(order, ops.minimum(ops.arange(((count - 1) // batches + 1) * batches), count - 1))
+
+    def batch(own: Array) -> list[Array]:
+        spelled = Words(codes, ops.take(starts, own), ops.take(ends, own))
+        return [
+            function(WordFeatures(spelled, [ops.take(table, own) for table in rows], ops.take(cases, own)))
+        ]
+
+    (results,) = ops.scan(batch, [], [numbers.reshape(batches, -1)])
+    return ops.take(results.reshape(ops.length(numbers), -1), inverse(order))
+
+
 def dense(stored: Stored, layer: str, inputs: Array) -> Array:
     """Apply a dense layer, without its activation."""
     return stored.multiply(inputs, f"{layer}/kernel") + stored[f"{layer}/bias"]
@@ -54,34 +73,19 @@ def _char_cnn(stored: Stored, spelled: Words, widths: list[int], alphabet: Alpha
     table = stored["char_cnn/embeddings"]
     if "char_cnn/types" in stored:
         table = ops.concat([table, ops.take(stored["char_cnn/types"], np.array(alphabet.types))], 1)
-    reach, bias, taps = max(widths) // 2, stored["char_cnn/bias"], []
+    ids, reach, pooled = alphabet.grid(spelled), max(widths) // 2, []
+    # A window whose middle is padding lies past the end of its word.
+    beyond = NEVER * (np.arange(len(alphabet.types)) == PADDING).astype(np.float32)[:, None]
     for number, width in enumerate(widths):
         kernel, middle = (
             stored[f"char_cnn/kernel_{number}"].reshape(width, ops.length(table, 1), -1),
             (width - 1) // 2,
         )
-        # A window whose middle is padding lies past the end of its word.
-        beyond = NEVER * (np.arange(len(alphabet.types)) == PADDING).astype(np.float32)[:, None]
-        taps.append({at - middle: table @ kernel[at] + (at == middle) * beyond for at in range(width)})
-
-    def pooled(words: Words) -> Array:
-        ids = alphabet.grid(words)
-
-        def rows(tap: Array, at: int) -> Array:
-            return ops.take(
-                tap, ops.pad(ids, 0, reach, reach)[reach + at : at - reach or None] if at else ids
-            )
-
-        return ops.concat([reduce(add, map(rows, own.values(), own)).max(0) for own in taps], 1)
-
-    if ops.on_shortcut(spelled.codes):
-        return pooled(spelled) + bias
-    order, (maxima,) = in_batches(
-        ops.minimum(spelled.sizes, alphabet.max_length),
-        lambda numbers, _: [
-            pooled(Words(spelled.codes, *(ops.take(edges, numbers) for edges in spelled[1:])))
-        ],
-        [np.zeros((0, len(stored.weights["char_cnn/bias"])), np.float32)],
-        _BATCHING,
-    )
-    return (ops.take(maxima, inverse(order)) + bias) * (spelled.sizes > 0).astype(np.float32)[:, None]
+        sums = ops.take(table @ kernel[middle] + beyond, ids)
+        for step in (at - middle for at in range(width) if at != middle):
+            moved = ops.pad(ids, 0, reach, reach)[reach + step : step - reach or None]
+            sums = sums + ops.take(table @ kernel[middle + step], moved)
+        pooled.append(sums.max(0))
+    features = ops.concat(pooled, 1) + stored["char_cnn/bias"]
+    # Only a given token can be empty.
+    return features if ops.on_shortcut(ids) else features * (spelled.sizes > 0).astype(np.float32)[:, None]

@@ -33,16 +33,18 @@ class _Calls:
     """Counts the calls under way. A fork waits for them, since a child would inherit the locks that they hold."""
 
     def __init__(self) -> None:
-        self._changed, self._gate, self._count = threading.Condition(threading.Lock()), threading.Lock(), 0
+        self._lock, self._gate, self._count = threading.Lock(), threading.Lock(), 0
+        self._changed = threading.Condition(self._lock)
 
     def __enter__(self) -> None:
-        with self._gate, self._changed:
+        with self._gate, self._lock:
             self._count += 1
 
     def __exit__(self, *_: object) -> None:
-        with self._changed:
+        with self._lock:
             self._count -= 1
-            self._changed.notify()
+            if self._gate.locked():
+                self._changed.notify()
 
     def pause(self) -> None:
         self._gate.acquire()
@@ -65,6 +67,7 @@ class Session:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # it would keep a plan for every size of text
+        options.enable_cpu_mem_arena = False  # plain allocation is as fast, and gives memory back
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         # That pass would quantise values several times.
         options.add_session_config_entry("session.disable_quant_qdq", "1")

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from kerasner.arrays import ops
 from kerasner.arrays.ops import Array
 from kerasner.arrays.segments import after, before, since, until
@@ -11,16 +13,17 @@ from kerasner.text.unicode import DIGIT
 
 
 class Joins(NamedTuple):
-    """Flags for each atom.
+    """Each atom's characters, and flags for it.
 
+    starts, ends: the apostrophe of "n't" has taken the "n" from the word before.
     joined: it is in the token of the one before.
-    negation: it is the apostrophe of "n't", whose token takes the "n" from the word before.
     abbreviating: it is a full stop that stays with its word.
     run_on: it is a full stop that lacks the space after it.
     """
 
+    starts: Array
+    ends: Array
     joined: Array
-    negation: Array
     abbreviating: Array
     run_on: Array
 
@@ -38,11 +41,16 @@ def find_joins(atoms: Atoms, *, stops: bool, clitics: bool, handles: bool) -> Jo
             abbreviating = (
                 dot & atoms.tight & before((initial | atoms.has(Cue.ABBREVIATION)) & is_apart) & ~joined
             )
-        return Joins(joined | abbreviating, negation, abbreviating, run_on)
+        taken = negation.astype(np.int64)
+        return Joins(
+            atoms.starts - taken, atoms.ends - after(taken), joined | abbreviating, abbreviating, run_on
+        )
 
     may_be_short = atoms.word & (atoms.size == 1) | atoms.has(Cue.ABBREVIATION)
     may_join = atoms.before_word & ~(atoms.word | atoms.has(Cue.BRACKET)) | dot & before(may_be_short)
-    return Joins(*ops.when(may_join | atoms.has(Cue.SCHEME), joins, [atoms.never] * 4))
+    return Joins(
+        *ops.when(may_join | atoms.has(Cue.SCHEME), joins, [atoms.starts, atoms.ends, *[atoms.never] * 3])
+    )
 
 
 def _inside_words(atoms: Atoms, dot: Array, *, stops: bool, clitics: bool, handles: bool) -> list[Array]:

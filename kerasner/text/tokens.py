@@ -103,9 +103,7 @@ class Tokenizer:
         sums = running_hashes(codes)
         atoms = Atoms(codes, sums, self._cues)
         joins = find_joins(atoms, stops="." in self.joiners, clitics=self.clitics, handles=self.handles)
-        borrowed = joins.negation.astype(np.int64)
-        starts = ops.keep(atoms.starts - borrowed, ~joins.joined)
-        ends = ops.keep(atoms.ends - after(borrowed), ~after(joins.joined))
+        starts, ends = ops.keep(joins.starts, ~joins.joined), ops.keep(joins.ends, ~after(joins.joined))
         opens = ops.keep(sentence_starts(atoms, joins, folds), ~joins.joined)
         return Split(codes, sums, origins, starts, ends, bounds_at(opens))
 
