@@ -71,10 +71,19 @@ def test_the_last_fit_sees_what_the_exported_file_finds(monkeypatch, transitions
     _, parts = convert_tagger(dev.model, prepared.featuriser, [], [["Ada"]], [None] * len(prepared.tables))
     documents = [[s.tokens for s in dev.sentences[at : at + 10]] for at in range(0, len(dev.sentences), 10)]
     assert len(seen) == 3 and any(seen[-1])
+    assert parts.weights["context_across"].any() != transitions
     kept = [
         {span: score for span, score in own.items() if score >= dev.model.least_score} for own in seen[-1]
     ]
     assert Tagger(ModelFile.of(parts)).document_spans(documents) == [pytest.approx(x, abs=1e-3) for x in kept]
+
+
+def test_context_that_lowers_the_dev_f1_of_a_model_with_transitions_is_turned_off():
+    dev, _ = untrained(sentences_in_document=10, transitions=True)
+    for sentence, own in zip(dev.sentences, dev.entities(dev.emissions()), strict=True):
+        sentence.spans = list(own)
+    fit_on_dev(dev, calibrate=False)
+    assert not dev.model.context[0].numpy().any()
 
 
 def test_the_least_score_follows_the_dev_f1_and_is_saved_with_the_model(monkeypatch, tmp_path):

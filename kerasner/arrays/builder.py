@@ -80,7 +80,8 @@ class Builder:
         if len(self._scopes) <= 2:
             return weight
         copy = self._value(next(self._names), weight.dtype, weight.ndim)
-        self._scopes[-2].append(helper.make_node("Identity", [weight.name], [copy.name]))
+        # An Identity would be optimised away.
+        self._scopes[-2].append(helper.make_node("Concat", [weight.name], [copy.name], axis=0))
         return copy
 
     def body(

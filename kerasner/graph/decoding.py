@@ -64,7 +64,7 @@ def decode(scored: Scored, sentences: Array, types: int, recall: Array) -> Found
     allowed, place = _allowed(types), edges[:-1] + 2 * edges[1:]
 
     penalties = NEVER * (1 - allowed) - recall * np.eye(1, 1 + 4 * types, dtype=np.float32)
-    tags = _best_tags(emissions + ops.take(penalties, place), runs, edges, types)
+    tags = _best_tags(emissions + ops.take(penalties, place), runs, edges[:-1], types)
     starts, ends, found = entities_of(tags, types)
 
     chances = ops.clip(ops.softmax(emissions), float(np.exp(LEAST)), 1) * ops.take(allowed, place)
@@ -80,15 +80,15 @@ def _allowed(types: int) -> Array:
     return np.stack([np.ones_like(at_start), at_start, at_end, at_start & at_end]).astype(np.float32)
 
 
-def _best_tags(scores: Array, runs: Array, edges: Array, types: int) -> Array:
+def _best_tags(scores: Array, runs: Array, opens: Array, types: int) -> Array:
     """Where the tokens' own best tags fit together, they are the best path. Only the other runs are searched."""
     tags = scores.argmax(1)
     left_open = ops.concat([[0], ops.take(type_if(types, B, I), tags)])[:-1]
     is_broken = ops.take(type_if(types, I, E), tags) != left_open
 
     def searched() -> list[Array]:
-        is_searched = ops.take(totals(is_broken, runs) > 0, ops.cumsum(edges)[:-1] - 1)
-        own = _search(ops.keep(scores, is_searched), bounds_at(ops.keep(edges[:-1] > 0, is_searched)), types)
+        is_searched = ops.take(totals(is_broken, runs) > 0, ops.cumsum(opens) - 1)
+        own = _search(ops.keep(scores, is_searched), bounds_at(ops.keep(opens > 0, is_searched)), types)
         return [ops.put(tags, ops.nonzero(is_searched), own)]
 
     return ops.when(is_broken, searched, [tags])[0]

@@ -16,6 +16,7 @@ _FACTORS = sorted(np.linspace(0.55, 1.2, 14).round(2).tolist(), key=lambda facto
 _USUAL, _SPREAD = 0.6, 0.2
 """A small dev set says little about the sharpness, which is then held near the usual one by a log-normal prior."""
 _BONUSES = (0.0, 0.6, 1.2, 1.8, 2.4, 3.0)
+_STRENGTHS = (0.5, 0.25, 0.75, 0.0)
 _CLEAR_GAIN = 0.002
 _LEAST_SCORE = 0.42
 """Times the dev F1. An entity raises F1 only if its chance of being right is over half of F1, and new text has less."""
@@ -27,7 +28,7 @@ def fit_on_dev(dev: DevSet, *, calibrate: bool) -> None:
     if dev.can_fit:
         emissions = _calibrated(dev) if calibrate else dev.emissions()
         if model.context:
-            context = fit_context(emissions, dev.keys, dev.tags)
+            context = _best_context(dev, emissions)
             if calibrate:
                 # A word's uses are not independent evidence, so scores are too sure once they are pooled.
                 model.sharpen(factor := best_sharpness(dev, emissions, context))
@@ -61,6 +62,14 @@ def best_entity_bonus(f1_with: Callable[[float], float]) -> float:
     choices = np.linspace(0, _BONUSES[-1], 13)
     smooth = np.polyval(np.polyfit(_BONUSES, list(map(f1_with, _BONUSES)), 2), choices)
     return float(choices[smooth.argmax()]) if smooth.max() > smooth[0] + _CLEAR_GAIN else 0.0
+
+
+def _best_context(dev: DevSet, emissions: NDArray[np.float32]) -> ContextWeights:
+    """With transitions, a token's own scores are no probabilities, so only the strength of the prior is chosen."""
+    if not dev.model.shape.transitions:
+        return fit_context(emissions, dev.keys, dev.tags)
+    choices = map(prior_context(len(dev.model.labels)).times, _STRENGTHS)
+    return max(choices, key=lambda context: dev.f1(dev.entities(emissions, context)))
 
 
 def _calibrated(dev: DevSet) -> NDArray[np.float32]:
