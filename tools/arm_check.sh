@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Install the base package from aarch64 wheels alone, and run the English model, int8 and float, under qemu.
+# Install the base package from aarch64 wheels alone, and run the English model under qemu: as packaged, and
+# exported again as int8 and as float.
 # Needs Debian 12 with qemu-user, and an environment with the train extra.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -27,8 +28,9 @@ python -m pip wheel --quiet --no-deps --wheel-dir wheels "$root"
 python -m pip install --quiet --no-compile --target site --only-binary :all: --python-version 3.11 \
     --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 wheels/*.whl
 python -m kerasner export en --output float.onnx --quantize none
+python -m kerasner export en --output int8.onnx
 
-for model in en float.onnx; do
+for model in en int8.onnx float.onnx; do
     PYTHONPATH=site qemu-aarch64 -cpu cortex-a53 -L "$work/system" system/usr/bin/python3.11 -X faulthandler \
         -m kerasner bench "$model" --sentences 30
 done

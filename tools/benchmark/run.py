@@ -12,7 +12,9 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 
@@ -20,9 +22,12 @@ sys.path.append(str(Path(__file__).parents[1]))
 import peers
 from rawtext import f1, raw_documents, spaced
 
-from kerasner import read
+import kerasner
+from kerasner import Tagger, read
 from kerasner.data.corpus import sentences_of
 from kerasner.data.datasets import load_dataset
+from kerasner.runtime.model_file import ModelFile
+from kerasner.text.pieces import cut_texts, in_groups
 from kerasner.text.tokens import Tokenizer
 
 BASELINE, RELEASE = "spaCy sm", "kerasner 0.1"
@@ -81,6 +86,17 @@ def thread_gain(system: str, work: Path, texts: list[str]) -> float:
     return one / two
 
 
+def context_cost(model: str, texts: list[str]) -> float:
+    """The share of throughput that document context takes. The two taggers take turns, call by call."""
+    file = ModelFile.read(model)
+    alone = file.described(architecture=file.description.architecture | {"context": False})
+    taggers, ratios = [Tagger(ModelFile.of(own.parts())) for own in (alone, file)], []
+    for group in list(in_groups(cut_texts(texts))) * REPEATS:
+        seconds = [timeit(partial(tagger.tag_pieces, group), number=1) for tagger in taggers]
+        ratios.append(seconds[0] / seconds[1])
+    return 1 - float(np.median(ratios))
+
+
 def names_f1(documents, found) -> float:
     """On PER, ORG and LOC, which every system has."""
 
@@ -96,7 +112,7 @@ def draw(rows: dict[str, dict], path: Path) -> None:
     figure = Figure((7, 3.8), dpi=120, layout="constrained")
     axes = figure.subplots()
     for name, row in rows.items():
-        if name != RELEASE:
+        if name not in (RELEASE, "kerasner en, exported again"):
             point, is_ours = (row["speed"], row["wiki"]), name not in PEERS
             axes.scatter(*point, color="C0" if is_ours else "grey")
             shift = (0, -14) if name in ("kerasner default", "BERT, int8 ONNX", BASELINE) else (0, 7)
@@ -125,11 +141,9 @@ def main() -> None:
     peers.install(work)
     if not arguments.quick:
         peers.prepare(work, sentences_of(conll.train))
-    ours = {
-        f"kerasner {title}": f"kerasner:{model}"
-        for title, model in {"en": "en", "default": arguments.model}.items()
-        if model
-    }
+    kerasner.export_model("en", work / "en.onnx")
+    models = {"en": "en", "en, exported again": work / "en.onnx", "default": arguments.model}
+    ours = {f"kerasner {title}": f"kerasner:{model}" for title, model in models.items() if model}
     chosen = (BASELINE, RELEASE) if arguments.quick else PEERS
     systems = ours | {name: PEERS[name] for name in chosen if name not in arguments.without}
     wikigold = read(arguments.wikigold / "test.txt")
@@ -167,8 +181,10 @@ def main() -> None:
         )
     for name, system in ours.items():
         gain = np.median([thread_gain(system, work, texts) for _ in range(arguments.rounds)])
+        cost = context_cost(system.removeprefix("kerasner:"), texts)
         print(
-            f"\n{name}: {rows[name]['speed'] / rows[RELEASE]['speed']:.2f} × {RELEASE}; two threads {gain:.2f} × one"
+            f"\n{name}: {rows[name]['speed'] / rows[RELEASE]['speed']:.2f} × {RELEASE}; "
+            f"two threads {gain:.2f} × one; context takes {cost:.0%}"
         )
     draw(rows, work / "speed.png")
 
