@@ -73,9 +73,8 @@ class Alphabet:
         """Give the ids (places, words) that a model reads, with padding after each word. There must be a character."""
         sizes = ops.minimum(spelled.sizes, self.max_length)
         places = ops.arange(ops.maximum(sizes.max(), 1))[:, None]
-        skipped = (places >= self.max_length - self.max_length // 2).astype(np.int64) * (
-            spelled.sizes - sizes
-        )
+        is_tail = places >= self.max_length - self.max_length // 2
+        skipped = is_tail.astype(np.int64) * (spelled.sizes - sizes)
         inside = (places < sizes).astype(np.int64)
         return ops.take(spelled.codes, (spelled.starts + places + skipped) * inside) * inside
 

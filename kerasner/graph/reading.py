@@ -18,7 +18,8 @@ UNITS = ("bytes", "code_points", "utf16")
 OWN_TOKENS = len(LAST.strip())
 """The tokens of the sentence that the graph adds to every text."""
 LONGEST_PLAIN = 400
-"""Bytes. Up to here, it costs less to pad all sentences and words to one length than to sort them into batches."""
+"""Bytes. Up to here, it costs less to pad all sentences and words to one length than to sort them into batches.
+All spellings of such a text must also fit the 4,096 powers that hashing has on the shortcut."""
 
 _BREAK, _LAST = (np.frombuffer(text.encode(), np.uint8) for text in (BREAK, LAST))
 

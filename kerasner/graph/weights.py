@@ -61,33 +61,36 @@ class Stored:
         """Give rows of a word table."""
 
         def exact(at: Array) -> Array:
-            return ops.take(self.raw(f"{table}/codes"), at).astype(np.float32) * ops.take(
-                self.raw(f"{table}/scales"), at
-            )
+            codes, scales = (ops.take(self.raw(f"{table}/{part}"), at) for part in ("codes", "scales"))
+            return codes.astype(np.float32) * scales
 
         if f"{table}/choices" not in self:
             return exact(rows)
         groups, count, width = self.weights[f"{table}/centroids"].shape
-        listed = self.raw(f"{table}/exact").astype(np.int64)
-        total = ops.length(listed) + len(self.weights[f"{table}/choices"])
-        # Each row is its centroids times 0 or 1, plus its exact form or zeros.
-        is_exact = ops.put(ops.full([total], np.int32(0)), listed, np.int32(1))
-        passed = ops.cumsum(is_exact)
-        among_exact = passed * is_exact
-        among_others = ops.maximum(ops.cumsum(1 - is_exact) - 1, 0)
-        size = self.weights[f"{table}/codes"].shape[1]
-        exact_rows = ops.pad(exact(ops.arange(ops.length(listed))), 0, 1, 0)
-        shares = np.eye(len(self.weights[f"{table}/exact"]) + 1, 1, dtype=np.float32)
+        listed, size = self.weights[f"{table}/codes"].shape
+        # Each row is its centroids times 0 or 1, plus its exact form or zeros. These tables are worked out once.
+        none = ops.full([ops.length(self.raw(f"{table}/choices")) + listed], np.int32(0))
+        is_exact = ops.put(none, self.raw(f"{table}/exact").astype(np.int64), np.int32(1))
+        among_exact, among_others = (
+            ops.cumsum(is_exact) * is_exact,
+            ops.maximum(ops.cumsum(1 - is_exact) - 1, 0),
+        )
+        shares, exact_rows = (
+            np.eye(listed + 1, 1, dtype=np.float32),
+            ops.pad(exact(np.arange(listed)), 0, 1, 0),
+        )
+        centroids, firsts = (
+            self[f"{table}/centroids"].reshape(-1, width),
+            count * np.arange(groups, dtype=np.int32),
+        )
 
         choices = ops.take(self.raw(f"{table}/choices"), ops.take(among_others, rows)).astype(np.int32)
-        centroids = self[f"{table}/centroids"].reshape(-1, width)
-        near = ops.take(centroids, choices + count * np.arange(groups, dtype=np.int32)).reshape(
-            -1, groups * width
+        near, own = (
+            ops.take(centroids, choices + firsts).reshape(-1, groups * width),
+            ops.take(among_exact, rows),
         )
-        own = ops.take(among_exact, rows)
-        return (near if size == groups * width else near[:, :size]) * ops.take(shares, own) + ops.take(
-            exact_rows, own
-        )
+        near = near if size == groups * width else near[:, :size]
+        return near * ops.take(shares, own) + ops.take(exact_rows, own)
 
 
 def as_codes(values: Array) -> Array:

@@ -77,10 +77,8 @@ def _char_cnn(stored: Stored, spelled: Words, widths: list[int], alphabet: Alpha
     # A window whose middle is padding lies past the end of its word.
     beyond = NEVER * (np.arange(len(alphabet.types)) == PADDING).astype(np.float32)[:, None]
     for number, width in enumerate(widths):
-        kernel, middle = (
-            stored[f"char_cnn/kernel_{number}"].reshape(width, ops.length(table, 1), -1),
-            (width - 1) // 2,
-        )
+        kernel = stored[f"char_cnn/kernel_{number}"].reshape(width, ops.length(table, 1), -1)
+        middle = (width - 1) // 2
         sums = ops.take(table @ kernel[middle] + beyond, ids)
         for step in (at - middle for at in range(width) if at != middle):
             moved = ops.pad(ids, 0, reach, reach)[reach + step : step - reach or None]
