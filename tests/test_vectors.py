@@ -113,7 +113,7 @@ def test_a_missing_table_is_noticed_without_reading_any(write):
     ("content", "name", "message"),
     [
         (BINARY[:-5], "v", "cut short at vector 3"),
-        (gzip.compress(GLOVE)[:-9], "v.gz", "cut short"),
+        (gzip.compress(GLOVE, mtime=0)[:-9], "v.gz", "cut short"),
         (b"4 2\n" + GLOVE, "v", "promises 4"),
         (GLOVE + b"elk 1 nan\n", "v", "line 4"),
         (GLOVE + b"elk 0.5 1 2\n", "v", "line 4"),
