@@ -86,11 +86,24 @@ def test_context_that_lowers_the_dev_f1_of_a_model_with_transitions_is_turned_of
     assert not dev.model.context[0].numpy().any()
 
 
+def test_a_model_that_is_right_but_unsure_gets_no_least_score(monkeypatch):
+    dev, _ = untrained()
+    dev.model.sharpen(0.3)
+    for sentence, own in zip(dev.sentences, dev.entities(dev.emissions()), strict=True):
+        sentence.spans = list(own)
+    dev.is_large = True
+    monkeypatch.setattr(calibration, "best_sharpness", lambda *_: 1.0)
+    fit_on_dev(dev, calibrate=True)
+    assert dev.f1(dev.entities(dev.emissions())) == 1 and dev.model.least_score == 0
+
+
 def test_the_least_score_follows_the_dev_f1_and_is_saved_with_the_model(monkeypatch, tmp_path):
     dev, prepared = untrained()
     monkeypatch.setattr(dev, "f1", lambda _: 0.5)
-    fit_on_dev(dev, calibrate=False)
-    assert dev.model.least_score == 0
+    for is_large, calibrate in ((False, True), (True, False)):
+        dev.is_large = is_large
+        fit_on_dev(dev, calibrate=calibrate)
+        assert dev.model.least_score == 0
     fit_on_dev(dev, calibrate=True)
     model, parts = convert_tagger(
         dev.model, prepared.featuriser, [], [["Ada"]], [None] * len(prepared.tables)

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -92,10 +93,7 @@ def test_a_run_keeps_the_model_that_it_began_with(tmp_path, write, monkeypatch):
     kept_english.keep_english(build_config(TaggerConfig, file=config), tmp_path)
     assert build_config(TaggerConfig, file=config).vectors == ["glove", "en"]
     monkeypatch.setattr(kept_english, "ENGLISH", write(b"a later release's", "later.onnx"))
-    assert (
-        Tagger.load(build_config(TaggerConfig, file=config).vectors[1]).model.to_bytes()
-        == ENGLISH.read_bytes()
-    )
+    assert Path(build_config(TaggerConfig, file=config).vectors[1]).read_bytes() == ENGLISH.read_bytes()
 
 
 def test_a_run_of_format_1_resumes_when_given_the_old_model(tmp_path):

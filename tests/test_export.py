@@ -80,6 +80,7 @@ def test_every_variant_exports_and_comes_back(settings, lstms, write, tmp_path):
     onnx.checker.check_model(tmp_path / "m.onnx")
     file = ModelFile.read(tmp_path / "m.onnx")
     assert {domain for domain, _ in operators(file)} == {""}
+    lstms *= 2  # with those of the shortcut
     assert operators(file).count(("", "LSTM")) == lstms
     check_parity(model, file.parts(), SENTENCES)
     np.testing.assert_equal(get_weights(build_tagger(file.parts())), get_weights(model))

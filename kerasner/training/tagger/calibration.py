@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from kerasner.graph.context import ContextWeights
 from kerasner.text.tags import starts_entity
 from kerasner.training.tagger.context import fit_context, prior_context
-from kerasner.training.tagger.dev_set import DevSet
+from kerasner.training.tagger.dev_set import DevSet, Entities
 
 # Of factors that do equally well, the first is taken.
 _FACTORS = sorted(np.linspace(0.55, 1.2, 14).round(2).tolist(), key=lambda factor: abs(factor - 1))
@@ -33,9 +33,8 @@ def fit_on_dev(dev: DevSet, *, calibrate: bool) -> None:
                 # A word's uses are not independent evidence, so scores are too sure once they are pooled.
                 model.sharpen(factor := best_sharpness(dev, emissions, context))
                 emissions, context = factor * emissions, context.times(factor)
-        if calibrate:
-            entities = dev.entities(emissions, context if model.context else None)
-            model.least_score = round(_LEAST_SCORE * dev.f1(entities), 3)
+        if calibrate and dev.is_large:
+            model.least_score = _least_score(dev, dev.entities(emissions, context if model.context else None))
     for weight, value in zip(model.context, context, strict=False):
         weight.assign(value)
 
@@ -70,6 +69,14 @@ def _best_context(dev: DevSet, emissions: NDArray[np.float32]) -> ContextWeights
         return fit_context(emissions, dev.keys, dev.tags)
     choices = map(prior_context(len(dev.model.labels)).times, _STRENGTHS)
     return max(choices, key=lambda context: dev.f1(dev.entities(emissions, context)))
+
+
+def _least_score(dev: DevSet, entities: Entities) -> float:
+    """A model whose scores are too low would lose right entities, so it gets no least score."""
+    f1 = dev.f1(entities)
+    least = round(_LEAST_SCORE * f1, 3)
+    kept = [{span: score for span, score in own.items() if score >= least} for own in entities]
+    return least if dev.f1(kept) > f1 - _CLEAR_GAIN else 0.0
 
 
 def _calibrated(dev: DevSet) -> NDArray[np.float32]:
