@@ -4,7 +4,7 @@ import numpy as np
 
 from kerasner.arrays import ops
 from kerasner.arrays.ops import Array
-from kerasner.arrays.segments import after, before, bounds_at, bounds_of, totals
+from kerasner.arrays.segments import after, before, bounds_at, sums_between, totals
 from kerasner.text.atoms import Atoms
 from kerasner.text.cues import Cue
 from kerasner.text.unicode import DIGIT, LOWER
@@ -31,8 +31,7 @@ def unwrapped_starts(atoms: Atoms, stops: Array, folds: Array) -> Array:
         return ops.take(flags, firsts)
 
     starts, ends = first(atoms.starts), ops.take(atoms.ends, lasts)
-    passed = bounds_of(folds)
-    width = (ends - starts) // (1 + ops.take(passed, ends) - ops.take(passed, starts))
+    width = (ends - starts) // (1 + sums_between(folds, starts, ends))
     next_word = ops.take(bounds_at(~atoms.tight), first(ops.cumsum(~atoms.tight)))
     # From here on, each value is about the line end above a line.
     attached, above = first(atoms.lines) == 1, before(width)
