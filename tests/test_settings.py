@@ -87,6 +87,8 @@ def test_what_the_starting_model_decides_is_refused_unless_format_1_ignored_it(s
             context=False,
             compress_vectors=False,
             narrow_to=112,
+            prune=0,
+            retraining=0,
             average_weights=False,
             anchoring=0,
         )

@@ -15,6 +15,7 @@ from kerasner.training.config import TaggerConfig
 from kerasner.training.loop import Loop
 from kerasner.training.tagger.narrowing import narrow_shape
 from kerasner.training.tagger.prepared import PreparedData
+from kerasner.training.tagger.pruning import pruned_shape
 from kerasner.training.tagger.trainer import TaggerTrainer, initial_model
 from kerasner.tuning.costs import file_bytes, tagging_cost
 from kerasner.tuning.proposals import OBJECTIVE
@@ -81,7 +82,7 @@ def _run(
         base, settings | ({"epochs": values["tuner/epochs"]} if "tuner/epochs" in values else {})
     )
     model = initial_model(config, prepared)
-    exported = narrow_shape(model, config.narrow_to)
+    exported = narrow_shape(pruned_shape(model, config.pruned_share), config.narrow_to)
     costs = {"bytes": file_bytes(exported, prepared), "cost": tagging_cost(exported)}
     if any(cost > values.get(f"search/max_{name}", cost) for name, cost in costs.items()):
         return {"status": "over limit", **costs}

@@ -181,6 +181,10 @@ class TaggerModel(StagedModel):
         """Give each sentence's log-probability of `tags`."""
         return self.crf.log_likelihood(self(inputs), tags, inputs["lengths"])
 
+    def reshaped(self, **changes: Any) -> "TaggerModel":
+        """Give an untrained model whose architecture has these changes."""
+        return TaggerModel(**self.get_config() | {"architecture": self.shape.model_dump() | changes})
+
     def get_config(self) -> dict[str, Any]:
         """Give the arguments that build this model again."""
         return {

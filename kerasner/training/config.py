@@ -129,7 +129,9 @@ class TaggerConfig(Architecture, RunConfig):
     anchoring: NonNegativeFloat = 2.0
     schedule: Literal["cosine", "constant"] = "cosine"
     average_weights: bool = True
-    narrow_to: NonNegativeInt = 110
+    narrow_to: NonNegativeInt = 62
+    prune: Share = 0.225
+    retraining: NonNegativeFloat = 0.2
     calibrate: bool = True
 
     entity_sentences: Share = 0.75
@@ -161,6 +163,11 @@ class TaggerConfig(Architecture, RunConfig):
             if values[name] not in (fixed[name], ["none"]):
                 raise ValueError(f"{name} comes from the model given to --init, and cannot be changed")
         return (NEW_TYPES if keeps_types else FINE_TUNING) | values | fixed
+
+    @property
+    def pruned_share(self) -> float:
+        """The share of the LSTM's units that go after training. A `narrow_to` of 0 keeps the whole model as it is."""
+        return self.prune if self.narrow_to else 0.0
 
     def sized_for(self, sentences: int) -> "SizedConfig":
         """Fill in the settings left to the data. A small corpus gets small batches and more swapped names."""

@@ -13,6 +13,7 @@ FORMAT = 2
 AS_IN_FORMAT_1: dict[str, Any] = {
     "dev_unit": "sentence", "transitions": True, "context": False, "compress_vectors": False, "vector_size": 64,
     "vector_megabytes": 12.8, "en_share": 0.25, "narrow_to": 112, "average_weights": False, "anchoring": 0.0,
+    "prune": 0.0, "retraining": 0.0,
 }  # fmt: skip
 """For each setting that is newer than format 1 or has a new default, the value that does what format 1 did."""
 

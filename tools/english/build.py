@@ -40,6 +40,9 @@ RECIPE = {
 }
 FIRST = {
     "units": 126,
+    "narrow_to": 110,
+    "prune": 0.0,
+    "retraining": 0.0,
     "vector_size": COMPONENTS + GUESSES,
     "vector_megabytes": 4.2,
     "lower_case": 0.07,

@@ -26,9 +26,7 @@ def narrow_shape(model: TaggerModel, size: int) -> TaggerModel:
     """Give an untrained model with a projection to `size`, or `model` itself if there is nothing to narrow."""
     if model.shape.encoder == "window" or not 0 < size < model.word_size:
         return model
-    config = model.get_config()
-    config["architecture"]["projection"] = size
-    return TaggerModel(**config)
+    return model.reshaped(projection=size)
 
 
 def narrowed(

@@ -30,7 +30,7 @@ _ENOUGH_REPEATS = 30
 
 
 class PartialLoss:
-    """Stands in for `model.total_loss`. `entity_share` is the expected share of tokens in entities, if it is known."""
+    """Stands in for `model.loss_of`. `entity_share` is the expected share of tokens in entities, if it is known."""
 
     def __init__(self, model: TaggerModel, sentences: Sequence[Sentence], entity_share: float | None) -> None:
         self._model = model
@@ -41,9 +41,8 @@ class PartialLoss:
         """Forget the running share, so that an epoch depends only on what a checkpoint holds."""
         self._share.assign(self.expected)
 
-    def __call__(self, inputs: dict[str, Tensor], targets: Tensor) -> Tensor:
+    def __call__(self, emissions: Tensor, targets: Tensor, lengths: Tensor) -> Tensor:
         """Give the loss summed over the batch."""
-        emissions, lengths = self._model(inputs, training=True), inputs["lengths"]
         if len(targets.shape) == 2:
             return self._model.loss_of(emissions, targets, lengths)
         real = tf.sequence_mask(lengths, tf.shape(targets)[1])

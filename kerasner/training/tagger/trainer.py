@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterator
 import keras
 import numpy as np
 
+from kerasner.console import progress
 from kerasner.features.vocabulary import UNKNOWN
+from kerasner.layers.types import Tensor
 from kerasner.models.tagger import TaggerModel
 from kerasner.models.weights import get_weights, set_weights
 from kerasner.training.augment import Augmenter
 from kerasner.training.batches import Encoded, Example, Inputs
 from kerasner.training.config import TaggerConfig
-from kerasner.training.loop import Diverged, Epoch
+from kerasner.training.loop import Diverged, Epoch, Loop
 from kerasner.training.steps import Step, cosine_pace
 from kerasner.training.tagger.calibration import fit_on_dev
 from kerasner.training.tagger.context import prior_context
@@ -21,6 +23,8 @@ from kerasner.training.tagger.dev_set import DevSet
 from kerasner.training.tagger.narrowing import narrowed
 from kerasner.training.tagger.partial_loss import PartialLoss
 from kerasner.training.tagger.prepared import PreparedData
+from kerasner.training.tagger.pruning import pruned
+from kerasner.training.tagger.retraining import DROPOUT_SHARE, imitation_loss, retraining_config
 from kerasner.training.tagger.targets import tag_numbers, targets_of
 from kerasner.training.tagger.widening import widen
 
@@ -57,10 +61,19 @@ def initial_model(config: TaggerConfig, data: PreparedData) -> TaggerModel:
 
 
 class TaggerTrainer:
-    """Runs the tagger's epochs for a `Loop`, and finishes the model after them."""
+    """Runs the tagger's epochs for a `Loop`, and finishes the model after them.
 
-    def __init__(self, config: TaggerConfig, data: PreparedData, model: TaggerModel | None = None) -> None:
-        self.config, self.data = data.sized(config), data
+    Beside the labels, the model may learn from the scores of an `imitated` one.
+    """
+
+    def __init__(
+        self,
+        config: TaggerConfig,
+        data: PreparedData,
+        model: TaggerModel | None = None,
+        imitated: TaggerModel | None = None,
+    ) -> None:
+        self.config, self.data, self._imitated = data.sized(config), data, imitated
         self.epochs = self.config.epochs
         self.model = model or initial_model(config, data)
         learnt = [example.sentence for example in data.train]
@@ -75,7 +88,7 @@ class TaggerTrainer:
             anchoring=0.0 if config.keep_types else config.anchoring * trust,
             averages=config.average_weights,
             batch_size=self.config.batch_size,
-            total_loss=self._partial,
+            total_loss=self._total_loss,
         )
         self._dev = DevSet(self.model, data)
         self._augment = Augmenter(self.config, data.train + data.taught)
@@ -113,7 +126,7 @@ class TaggerTrainer:
         return self._dev.noise(score)
 
     def finished_model(self) -> TaggerModel:
-        """Give the model to save: with learnt corrections folded into the int8 tables, narrowed and calibrated."""
+        """Give the model to save: with learnt corrections folded into the int8 tables, made smaller and calibrated."""
         shape = self.model.get_config()
         shape["tables"] = [table | {"updated": 0} for table in shape["tables"]]
         model = TaggerModel(**shape)
@@ -121,10 +134,31 @@ class TaggerTrainer:
         for layer, trained in zip(model.tables, self.model.tables, strict=True):
             layer.set_vectors(trained.vectors())
         rng = np.random.default_rng(self.config.seed)
-        model = narrowed(model, self.config.narrow_to, self._epoch_inputs(rng), rng)
+        small = pruned(model, self.config.pruned_share, self._epoch_inputs(rng))
+        small = narrowed(small, self.config.narrow_to, self._epoch_inputs(rng), rng)
+        model = model if small is model else self._retrained(small, model)
         if not self.config.keep_types:
             fit_on_dev(DevSet(model, self.data), calibrate=self.config.calibrate)
         return model
+
+    def _retrained(self, small: TaggerModel, full: TaggerModel) -> TaggerModel:
+        config = retraining_config(self.config)
+        if not config.epochs:
+            return small
+        # A run that was resumed must draw the same dropout as one that was not.
+        keras.utils.set_random_seed(config.seed)
+        model = small.reshaped(dropout=DROPOUT_SHARE * small.shape.dropout)
+        set_weights(model, get_weights(small))
+        loop = Loop(TaggerTrainer(config, self.data, model, imitated=full))
+        with progress("retraining the smaller model", config.epochs) as advance:
+            list(loop.run(advance))
+        loop.keep_best()
+        return model
+
+    def _total_loss(self, inputs: dict[str, Tensor], targets: Tensor) -> Tensor:
+        emissions, lengths = self.model(inputs, training=True), inputs["lengths"]
+        loss = (self._partial or self.model.loss_of)(emissions, targets, lengths)
+        return loss + imitation_loss(emissions, self._imitated(inputs), lengths) if self._imitated else loss
 
     def _augmented(self, epoch: int, rng: np.random.Generator) -> tuple[list[Example], Encoded]:
         examples = self._augment(self._examples(epoch), random.Random(int(rng.integers(2**62))))
