@@ -54,6 +54,11 @@ class Graph(Builder):
     def take(self, table: Array, index: Array) -> Traced:
         table, index = self.constant(table), self.constant(index)
         # For single numbers, GatherElements is several times as fast as Gather.
+        if table.ndim == 1 < index.ndim and not self._on_shortcut:
+            shape = self.node("Shape", index, dtype=np.int64, ndim=1)
+            return self.node(
+                "Reshape", self.take(table, index.reshape(-1)), shape, ndim=index.ndim, allowzero=1
+            )
         kind = "GatherElements" if table.ndim == index.ndim == 1 else "Gather"
         return self.node(kind, table, index, ndim=table.ndim + index.ndim - 1)
 
