@@ -181,10 +181,12 @@ def main() -> None:
         )
     for name, system in ours.items():
         gain = np.median([thread_gain(system, work, texts) for _ in range(arguments.rounds)])
-        cost = context_cost(system.removeprefix("kerasner:"), texts)
+        # The cost is found by building the graph anew, so it says nothing of the packaged file.
+        model = system.removeprefix("kerasner:")
+        cost = "" if model == "en" else f"; context takes {context_cost(model, texts):.0%}"
         print(
             f"\n{name}: {rows[name]['speed'] / rows[RELEASE]['speed']:.2f} × {RELEASE}; "
-            f"two threads {gain:.2f} × one; context takes {cost:.0%}"
+            f"two threads {gain:.2f} × one{cost}"
         )
     draw(rows, work / "speed.png")
 
