@@ -13,6 +13,8 @@ from kerasner.arrays.ops import Computed
 from kerasner.arrays.traced import Traced
 
 OPSET = 18
+SEQUENCE = -1
+"""The rank of a value that is a sequence of tensors."""
 _IR_VERSION = 8
 _WORTH_NARROWING = 256
 
@@ -168,6 +170,8 @@ def _narrowed(array: Any) -> Any:
 
 
 def _declared(value: Traced) -> onnx.ValueInfoProto:
+    if value.ndim == SEQUENCE:
+        return helper.make_tensor_sequence_value_info(value.name, _element(value.dtype), None)
     return helper.make_tensor_value_info(value.name, _element(value.dtype), [None] * value.ndim)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from kerasner.arrays.builder import Builder
+from kerasner.arrays.builder import SEQUENCE, Builder
 from kerasner.arrays.ops import Array
 from kerasner.arrays.traced import Traced
 
@@ -153,6 +153,23 @@ class Graph(Builder):
         body, _ = self.body(lambda _, __, *now: step(*now), [(np.int64, 0), (bool, 0), *_kinds(first)])
         names = ["", self.constant(True).name, *(value.name for value in first)]
         return self.control("Loop", names, _kinds(first), body=body)
+
+    def collect(self, step: Step, state: Sequence[Array], empty: Sequence[Array]) -> list[Traced]:
+        # A sequence grows without copying what it holds, where a tensor would be copied at every turn.
+        def turn(*now: Traced) -> list[Array]:
+            results, size = step(*now[: len(state)]), 1 + len(state)
+            pairs = zip(now[len(state) :], results[size:], strict=True)
+            return [*results[:size], *(self.node("SequenceInsert", *pair, ndim=SEQUENCE) for pair in pairs)]
+
+        firsts = [
+            self.control("SequenceConstruct", [self.constant(own).name], [(own.dtype, SEQUENCE)])[0]
+            for own in empty
+        ]
+        sequences = self.repeat(turn, [*state, *firsts])[len(state) :]
+        return [
+            self.node("ConcatFromSequence", sequence, axis=0, ndim=own.ndim)
+            for sequence, own in zip(sequences, empty, strict=True)
+        ]
 
     def scan(self, step: Step, state: Sequence[Array], rows: Sequence[Array]) -> list[Traced]:
         first, rows = list(map(self.constant, state)), list(map(self.constant, rows))

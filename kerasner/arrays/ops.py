@@ -246,6 +246,20 @@ def repeat(step: Callable[..., Sequence[Array]], state: Sequence[Array]) -> Any:
 
 
 @_traceable
+def collect(step: Callable[..., Sequence[Array]], state: Sequence[Array], empty: Sequence[Array]) -> Any:
+    """Do as `repeat` does, for a `step` that gives more arrays after the state. Give each of those joined end to end.
+
+    `empty` has their types and shapes.
+    """
+    goes_on, pieces = True, [list(empty)]
+    while goes_on:
+        goes_on, *results = step(*state)
+        state = results[: len(state)]
+        pieces.append(results[len(state) :])
+    return [np.concatenate(own) for own in zip(*pieces, strict=True)]
+
+
+@_traceable
 def scan(step: Callable[..., Sequence[Array]], state: Sequence[Array], rows: Sequence[Array]) -> Any:
     """Call `step(*state, *row)` along the first axis of `rows`.
 

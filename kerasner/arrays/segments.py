@@ -128,15 +128,10 @@ def unordered_rows(
         return batch(bounds[:-1], sizes_of(bounds))
     ordered, order = ops.sort(sizes_of(bounds), descending=True)
 
-    def step(first: Array, *done: Array) -> list[Array]:
+    def step(first: Array) -> list[Array]:
         own = ordered[first : first + limits.size]
         own = ops.keep(own, ops.cumsum(own[0] - own) <= limits.slack)
         last = first + ops.length(own)
-        results = batch(ops.take(bounds, order[first:last]), own)
-        return [
-            last < ops.length(order),
-            last,
-            *(ops.concat([*pair]) for pair in zip(done, results, strict=True)),
-        ]
+        return [last < ops.length(order), last, *batch(ops.take(bounds, order[first:last]), own)]
 
-    return list(ops.repeat(step, [0 * ops.length(order), np.zeros(0, np.int64), *empty])[1:])
+    return list(ops.collect(step, [0 * ops.length(order)], [np.zeros(0, np.int64), *empty]))

@@ -73,7 +73,8 @@ def _char_cnn(stored: Stored, spelled: Words, widths: list[int], alphabet: Alpha
     table = stored["char_cnn/embeddings"]
     if "char_cnn/types" in stored:
         table = ops.concat([table, ops.take(stored["char_cnn/types"], np.array(alphabet.types))], 1)
-    ids, reach, pooled = alphabet.grid(spelled), max(widths) // 2, []
+    # onnxruntime finds the largest along a middle axis several times as fast as along the first.
+    ids, reach, pooled = alphabet.grid(spelled).transpose(1, 0), max(widths) // 2, []
     # A window whose middle is padding lies past the end of its word.
     beyond = NEVER * (np.arange(len(alphabet.types)) == PADDING).astype(np.float32)[:, None]
     for number, width in enumerate(widths):
@@ -81,9 +82,9 @@ def _char_cnn(stored: Stored, spelled: Words, widths: list[int], alphabet: Alpha
         middle = (width - 1) // 2
         sums = ops.take(table @ kernel[middle] + beyond, ids)
         for step in (at - middle for at in range(width) if at != middle):
-            moved = ops.pad(ids, 0, reach, reach)[reach + step : step - reach or None]
+            moved = ops.pad(ids, 1, reach, reach)[:, reach + step : step - reach or None]
             sums = sums + ops.take(table @ kernel[middle + step], moved)
-        pooled.append(sums.max(0))
+        pooled.append(sums.max(1))
     features = ops.concat(pooled, 1) + stored["char_cnn/bias"]
     # Only a given token can be empty.
     return features if ops.on_shortcut(ids) else features * (spelled.sizes > 0).astype(np.float32)[:, None]

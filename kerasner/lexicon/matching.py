@@ -78,21 +78,17 @@ class Lexicon:
     def _search(self, hashes: Array, limits: Array) -> list[Array]:
         """The start, size and row of every n-gram that is in the table."""
 
-        def longer(starts: Array, grams: Array, size: Array, *found: Array) -> list[Array]:
+        def longer(starts: Array, grams: Array, size: Array) -> list[Array]:
             rows = self._table.values(as_keys(grams)) - 1
             starts, grams, rows = (ops.keep(values, rows >= 0) for values in (starts, grams, rows))
-            found = tuple(
-                ops.concat([*pair]) for pair in zip(found, (starts, 0 * starts + size, rows), strict=True)
-            )
+            found = starts, 0 * starts + size, rows
             room = ops.nonzero(starts + size < ops.take(limits, starts))
             starts = ops.take(starts, room)
             grams = ops.take(grams, room) * MULTIPLIER + ops.take(hashes, starts + size)
             return [ops.length(room) > 0, starts, grams, size + 1, *found]
 
-        none = np.zeros(0, np.int64)
-        return list(
-            ops.repeat(longer, [ops.arange(ops.length(hashes)), hashes, np.int64(1), none, none, none])[3:]
-        )
+        first = [ops.arange(ops.length(hashes)), hashes, np.int64(1)]
+        return list(ops.collect(longer, first, [np.zeros(0, np.int64)] * 3))
 
     @cached_property
     def _table(self) -> HashTable:
