@@ -53,27 +53,30 @@ def test_imitation_is_best_at_the_same_scores_and_ignores_padding():
     assert imitation_loss(other, scores, [2]) > least
 
 
-def test_retraining_improves_the_smaller_model_and_repeats_exactly():
-    settings = {
-        "units": 16,
-        "char_filters": 8,
-        "epochs": 6,
-        "narrow_to": 12,
-        "prune": 0.5,
-        "calibrate": False,
-    }
-    config, prepared = demo_features(**settings)
+@pytest.fixture(scope="module")
+def finished():
+    """Finishes one trained model with other settings."""
+    config, prepared = demo_features(units=16, char_filters=8, epochs=6, learning_rate=0.01, calibrate=False)
     list(Loop(trainer := TaggerTrainer(config, prepared)).run())
 
-    def finished(retraining):
-        changed = config.model_copy(update={"retraining": retraining})
-        return TaggerTrainer(changed, prepared, trainer.model).finished_model()
-
-    def dev_loss(model):
+    def finish(**settings):
+        model = TaggerTrainer(config.model_copy(update=settings), prepared, trainer.model).finished_model()
         dev = DevSet(model, prepared)
-        return -log_softmax(dev.emissions(), 1)[np.arange(len(dev.tags)), dev.tags].mean()
+        return model, -log_softmax(dev.emissions(), 1)[np.arange(len(dev.tags)), dev.tags].mean()
 
-    cut, retrained, again = map(finished, (0, 0.5, 0.5))
-    assert (retrained.shape.units, retrained.word_size) == (8, 12)
-    assert dev_loss(retrained) < 0.9 * dev_loss(cut)
-    np.testing.assert_equal(get_weights(again), get_weights(retrained))
+    return finish
+
+
+def test_retraining_improves_the_smaller_model_and_repeats_exactly(finished):
+    (_, before), (model, after), (again, _) = (
+        finished(narrow_to=12, prune=0.5, retraining=share) for share in (0, 0.5, 0.5)
+    )
+    assert (model.shape.units, model.word_size) == (8, 12)
+    assert after < 0.9 * before
+    np.testing.assert_equal(get_weights(again), get_weights(model))
+
+
+def test_the_full_model_is_kept_if_the_smaller_one_is_much_worse(finished, capsys):
+    model, _ = finished(narrow_to=1, prune=0.95)
+    assert (model.shape.units, model.shape.projection) == (16, 0)
+    assert "so the full one is kept" in capsys.readouterr().err

@@ -10,6 +10,8 @@ from kerasner.training.config import SizedConfig
 
 DROPOUT_SHARE = 1 / 3
 """Times `dropout`. Fewer units have less to spare."""
+TOLERANCE = 0.01
+"""The dev F1 that the smaller model may lose, beyond the noise of a small dev set."""
 _RATE_SHARE = 0.5
 _TEMPERATURE, _WEIGHT = 3.0, 4.5
 
@@ -18,7 +20,7 @@ def retraining_config(config: SizedConfig) -> SizedConfig:
     """Give the settings of the epochs that follow a run with `config`. There may be no such epochs."""
     return config.model_copy(
         update={
-            "epochs": round(config.retraining * config.epochs),
+            "epochs": max(round(config.retraining * config.epochs), 1) if config.retraining else 0,
             "learning_rate": _RATE_SHARE * config.learning_rate,
             "schedule": "cosine",
             "weight_decay": 0.0,

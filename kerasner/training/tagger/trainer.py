@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 import keras
 import numpy as np
 
-from kerasner.console import progress
+from kerasner.console import progress, say
 from kerasner.features.vocabulary import UNKNOWN
 from kerasner.layers.types import Tensor
 from kerasner.models.tagger import TaggerModel
@@ -24,7 +24,7 @@ from kerasner.training.tagger.narrowing import narrowed
 from kerasner.training.tagger.partial_loss import PartialLoss
 from kerasner.training.tagger.prepared import PreparedData
 from kerasner.training.tagger.pruning import pruned
-from kerasner.training.tagger.retraining import DROPOUT_SHARE, imitation_loss, retraining_config
+from kerasner.training.tagger.retraining import DROPOUT_SHARE, TOLERANCE, imitation_loss, retraining_config
 from kerasner.training.tagger.targets import tag_numbers, targets_of
 from kerasner.training.tagger.widening import widen
 
@@ -153,6 +153,11 @@ class TaggerTrainer:
         with progress("retraining the smaller model", config.epochs) as advance:
             list(loop.run(advance))
         loop.keep_best()
+        before, after = self.dev_score() or 0.0, loop.best_epoch.dev_f1 or 0.0
+        if before and before - after > TOLERANCE + self.dev_noise(before):
+            lost = f"{100 * (before - after):.1f} points of dev F1"
+            say(f"a smaller model would lose {lost}, so the full one is kept")
+            return full
         return model
 
     def _total_loss(self, inputs: dict[str, Tensor], targets: Tensor) -> Tensor:
