@@ -72,6 +72,17 @@ def test_slips_have_their_line_and_fix(write):
     assert task.entities == [(0, 5, "PER"), (19, 23, "LOC")]
 
 
+def test_a_document_that_two_taggers_have_not_seen_gives_each_slip_once():
+    documents = read([{"tokens": ["Obama", "left", "."], "tags": ["O"] * 3}]).documents
+    taggers = Tagger.load(), Tagger.load(ROOT / "tests/format1/float.onnx")
+    (both,) = find_slips([(taggers[0], documents), (taggers[0], documents)])
+    assert [both] == find_slips([(taggers[0], documents)])
+    assert (both.fix, len(find_slips([(tagger, documents) for tagger in taggers]))) == (
+        "add 'Obama' (PER)",
+        1,
+    )
+
+
 def test_a_slip_ranks_higher_when_other_labels_agree_with_its_fix():
     def evidence(*others):
         rows = [["O", "O", "O"], *([tag, "O", "O"] for tag in others)]

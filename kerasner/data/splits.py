@@ -61,8 +61,8 @@ def split_off_small_dev(splits: Splits, share: float) -> Splits:
     return split_off_dev(splits, min(share, _MAX_UNLABELLED_DEV / len(splits.train)))
 
 
-def deal_folds(documents: Sequence[Document], count: int) -> list[list[Document]]:
-    """Deal the documents into `count` folds with about as many entities each, the same for every seed.
+def deal_folds(documents: Sequence[Document], count: int, seed: int = 0) -> list[list[Document]]:
+    """Deal the documents into `count` folds with about as many entities each. Another `seed` gives another deal.
 
     Copies stay together. Where too few documents have entities, their sentences are dealt.
     """
@@ -82,7 +82,7 @@ def deal_folds(documents: Sequence[Document], count: int) -> list[list[Document]
             f"{path}: only {named} sentences have entities, which is too few for {count} folds"
         )
     folds: list[list[Document]] = [[] for _ in range(count)]
-    totals, rng = [0] * count, np.random.default_rng(0)
+    totals, rng = [0] * count, np.random.default_rng(seed)
     for entities, group in (groups[at] for at in rng.permutation(len(groups))):
         at = min(range(count), key=lambda fold: totals[fold] if entities else len(folds[fold]))
         folds[at] += group

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from kerasner.text.tags import Span
 _KINDS = {"type": "wrong type", "boundary": "wrong edges", "spurious": "missing", "missed": "no entity"}
 _RECALLS = (0.0, 3.0)
 _UNSEEN = 0.6
-"""The share of the models' evidence that comes from the one which has not seen the label."""
+"""The share of the models' evidence that comes from those which have not seen the label."""
 _BELIEVED = 4.0
 """The log-odds up to which a model is taken at its word. More count ever less, since it can be sure and wrong."""
 _USAGE, _NEAR_USAGE = 0.5, 1.0
@@ -62,21 +62,21 @@ class _Change(NamedTuple):
 
 
 class _Tokens:
-    """The tokens of all the folds, laid end to end, with how each word is labelled."""
+    """The tokens of all the documents, laid end to end, with the number of each one's document and its label."""
 
-    def __init__(self, folds: Iterable[Sequence[Document]]) -> None:
+    def __init__(self, documents: Sequence[Document]) -> None:
         self.sentences: list[list[str]] = []
-        self.folds: list[int] = []
+        self.owners: list[int] = []
         self._labelled: list[tuple[str, str]] = []
         self._places: dict[int, tuple[int, list[tuple[int, int]]]] = {}
         written: list[tuple[str, int, int]] = []
-        for number, document in ((number, d) for number, fold in enumerate(folds) for d in fold):
-            raw = len(self.folds), [pair for s in document.sentences for pair in s.offsets or ()]
+        for number, document in enumerate(documents):
+            raw = len(self.owners), [pair for s in document.sentences for pair in s.offsets or ()]
             for sentence in document.sentences:
-                self._places[id(sentence)] = (len(self.folds), []) if document.text is None else raw
+                self._places[id(sentence)] = (len(self.owners), []) if document.text is None else raw
                 self.sentences.append(sentence.tokens)
                 written += [(sentence.path, sentence.line, sentence.record or 0)] * len(sentence.tokens)
-                self.folds += [number] * len(sentence.tokens)
+                self.owners += [number] * len(sentence.tokens)
                 pairs = zip(sentence.tokens, sentence.tags, strict=True)
                 self._labelled += [(token.lower(), tag[2:]) for token, tag in pairs]
         ranks = {place: rank for rank, place in enumerate(sorted(set(written)))}
@@ -115,13 +115,14 @@ class _Tokens:
 
 
 def find_slips(folds: Sequence[tuple[Tagger, Sequence[Document]]]) -> list[Slip]:
-    """List the slips in documents, each given with a tagger that has not seen them. The likeliest come first.
+    """List the slips in documents, each given with one or more taggers that have not seen it. The likeliest come first.
 
-    Any tagger may propose a fix, which that one must prefer to the label. The evidence is in all the taggers' odds:
-    those that learnt from the label come round to a right one, but resist a wrong one. To that is added how the other
-    labels treat the same words.
+    Any tagger may propose a fix, which those must prefer to the label. The evidence is in all the taggers' odds:
+    the ones that learnt from the label come round to a right one, but resist a wrong one. To that is added how the
+    other labels treat the same words.
     """
-    tokens, documents = _Tokens(own for _, own in folds), [d for _, own in folds for d in own]
+    documents = list({id(document): document for _, held in folds for document in held}.values())
+    tokens, unseen_by = _Tokens(documents), [set(map(id, held)) for _, held in folds]
     mistakes = {
         tokens.change(mistake): mistake
         for tagger, _ in folds
@@ -134,10 +135,14 @@ def find_slips(folds: Sequence[tuple[Tagger, Sequence[Document]]]) -> list[Slip]
     def evidence(change: _Change) -> float | None:
         # A label whose type a model has never met, such as a mistyped one, counts for nothing with it.
         gains = [sum(own[s] for s in change.new) - np.nansum([own[s] for s in change.old]) for own in odds]
-        unseen = gains.pop(tokens.folds[(change.old + change.new)[0].start])
-        if not unseen > 0:  # which is also so where it does not know the new type
+        document = id(documents[tokens.owners[(change.old + change.new)[0].start]])
+        # A model that does not know the new type has no view.
+        views = [
+            (document in own, gain) for own, gain in zip(unseen_by, gains, strict=True) if not np.isnan(gain)
+        ]
+        if (unseen := fmean([gain for is_unseen, gain in views if is_unseen] or [0])) <= 0:
             return None
-        seen = fmean([gain for gain in gains if not math.isnan(gain)] or [unseen])
+        seen = fmean([gain for is_unseen, gain in views if not is_unseen] or [unseen])
         unseen, seen = (_BELIEVED * math.asinh(gain / _BELIEVED) for gain in (unseen, seen))
         return float(_UNSEEN * unseen + (1 - _UNSEEN) * seen + tokens.usage(change) + change.prior)
 

@@ -1,8 +1,14 @@
 """Training a model that is only needed for its predictions, without a run folder."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 
+from kerasner.console import progress
+from kerasner.data.corpus import Document
+from kerasner.data.splits import Splits
 from kerasner.runtime.model_file import ModelFile
+from kerasner.runtime.tagger import Tagger
 from kerasner.training.config import TaggerConfig
 from kerasner.training.data import TrainingData
 from kerasner.training.loop import Loop
@@ -30,3 +36,14 @@ def fit(config: TaggerConfig, data: TrainingData, advance: Callable[[float], obj
         trainer.finished_model(), prepared.featuriser, prepared.sources, checked, centroids
     )
     return ModelFile.of(parts)
+
+
+def fit_once(
+    config: TaggerConfig, data: TrainingData, documents: list[Document], store: Path, title: str
+) -> Tagger:
+    """Train on `documents` alone. The model stays in the folder `store`, so that an interruption loses only one."""
+    own = replace(data, splits=Splits(documents, [], []))
+    if not (path := store / f"{own.fingerprint()}-{config.epochs or 'auto'}.onnx").exists():
+        with progress(title, 1) as advance:
+            fit(config, own, advance).write(path)
+    return Tagger.load(path)

@@ -2,30 +2,29 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from kerasner.console import progress, say
+from kerasner.console import say
 from kerasner.data.corpus import Document, labels_of, sentences_of
-from kerasner.data.splits import Splits, deal_folds
+from kerasner.data.splits import deal_folds
 from kerasner.errors import KerasnerError
 from kerasner.evaluation.folds import FoldScores, folds_page, summarise
 from kerasner.evaluation.predictions import predict
 from kerasner.evaluation.scores import Scores, score
 from kerasner.evaluation.slip_reports import slip_tasks, slips_page
-from kerasner.evaluation.slips import Slip, find_slips
+from kerasner.evaluation.slips import Slip
 from kerasner.files import write_json, write_text
 from kerasner.jobs.arguments import StrPath
-from kerasner.jobs.fit import fit
+from kerasner.jobs.fit import fit_once
 from kerasner.jobs.folder import check_folder
+from kerasner.jobs.judges import judge_labels
 from kerasner.jobs.run import Run
 from kerasner.jobs.setup import called_from_python
 from kerasner.jobs.train import run_training
 from kerasner.labelling.tasks import DOCCANO, LABEL_STUDIO, PRODIGY, Tasks
-from kerasner.runtime.tagger import Tagger
 from kerasner.training.config import TaggerConfig
-from kerasner.training.data import TrainingData
 from kerasner.training.locks import holding
 from kerasner.training.tagger.data import load_data
 
@@ -94,25 +93,24 @@ def run_folds(
     folds, shares = deal_folds(data.whole, count), _SHARES if curve else _SHARES[-1:]
     run = run_training(config, folder, resume=resume)
     scores: list[list[Scores]] = []
-    judged: list[tuple[Tagger, list[Document]]] = []
+    store = folder / ".folds"
     with holding(folder):
         for number, held in enumerate(folds):
             rest = [document for fold in folds if fold is not held for document in fold]
             scores.append([])
             for share in shares:
                 title = f"fold {number + 1} of {count}, with {share:.0%} of the data"
-                tagger = _trained(config, data, _part(rest, share), folder, title)
+                tagger = fit_once(config, data, _part(rest, share), store, title)
                 scores[-1].append(score(predict(tagger, held)))
                 say(f"{title}: F1 {100 * scores[-1][-1].f1:.2f}")
-            judged.append((tagger, held))
-        labels, slips = sorted(labels_of(sentences_of(data.whole))), find_slips(judged)
+        labels, slips = sorted(labels_of(sentences_of(data.whole))), judge_labels(config, data, folds, store)
         tasks = Tasks(slip_tasks(slips, [d for fold in folds for d in fold]), labels, config.train)
         types = {label: summarise(scores, label) for label in labels}
         result = CrossValidation(summarise(scores), types, shares, slips, tasks, run)
         _write(result, folder, scores)
-    for file in (folder / ".folds").iterdir():
+    for file in store.iterdir():
         file.unlink()
-    (folder / ".folds").rmdir()
+    store.rmdir()
     return result
 
 
@@ -121,17 +119,6 @@ def _part(documents: list[Document], share: float) -> list[Document]:
     order = random.Random(0).sample(documents, len(documents))
     kinds = [[d for d in order if bool(labels_of(d.sentences)) == has] for has in (True, False)]
     return [document for kind in kinds for document in kind[: max(round(share * len(kind)), 1)]]
-
-
-def _trained(
-    config: TaggerConfig, data: TrainingData, documents: list[Document], folder: Path, title: str
-) -> Tagger:
-    """Models are kept until all are trained, under their data's hash, so that an interruption loses only one."""
-    own = replace(data, splits=Splits(documents, [], []))
-    if not (path := folder / ".folds" / f"{own.fingerprint()}.onnx").exists():
-        with progress(title, 1) as advance:
-            fit(config, own, advance).write(path)
-    return Tagger.load(path)
 
 
 def _write(result: CrossValidation, folder: Path, scores: list[list[Scores]]) -> None:

@@ -15,8 +15,8 @@ from kerasner.data.splits import Splits, deal_folds
 from kerasner.data.writing import as_jsonl
 from kerasner.evaluation.predictions import Passage, predict
 from kerasner.evaluation.scores import score
-from kerasner.evaluation.slips import find_slips
 from kerasner.jobs.fit import fit
+from kerasner.jobs.judges import judge_labels
 from kerasner.lexicon.lists import write_names
 from kerasner.text.tags import Span
 from kerasner.training.config import TaggerConfig
@@ -36,7 +36,13 @@ class Bench:
     arguments: object
 
     def model(self, documents, names=None, **settings):
-        """Train from files, as a user would, but on all of the documents and keeping the last epoch."""
+        """Train on all of the documents, and keep the last epoch."""
+        config, data = self.loaded(documents, names, **settings)
+        everything = data.splits.train + data.splits.dev if names else data.whole
+        return Tagger(fit(config, replace(data, splits=Splits(everything, [], []))))
+
+    def loaded(self, documents, names=None, **settings):
+        """Give a run's settings and its data, which is read from files as a user's would be."""
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "train.jsonl")
             file.write_text("".join(as_jsonl(documents)), encoding="utf-8")
@@ -47,9 +53,7 @@ class Bench:
             config = build_config(
                 TaggerConfig, assignments=["init=en", *self.arguments.settings], options=settings
             )
-            data = load_data(config)
-        everything = data.splits.train + data.splits.dev if names else data.whole
-        return Tagger(fit(config, replace(data, splits=Splits(everything, [], []))))
+            return config, load_data(config)
 
     def f1(self, tagger):
         """Score on the corpus's own types, in any letter case."""
@@ -156,9 +160,8 @@ def slips(bench):
         wrong = rng.choice([[], retyped, [Span(*rng.choice(edges), label)] if edges else retyped])
         sentence.spans = sorted([other for other in sentence.spans if other != span] + wrong)
     folds = deal_folds(documents, bench.arguments.folds)
-    found = find_slips(
-        [(bench.model([d for f in folds if f is not held for d in f]), held) for held in folds]
-    )
+    with tempfile.TemporaryDirectory() as store:
+        found = judge_labels(*bench.loaded(documents), folds, Path(store))
     first = [slip.mistake for slip in found[: min(100, len(corrupted))]]
     hits = sum(
         any(
