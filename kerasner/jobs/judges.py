@@ -10,6 +10,7 @@ from kerasner.data.corpus import Document, sentences_of
 from kerasner.data.splits import deal_folds
 from kerasner.evaluation.slips import Slip, find_slips
 from kerasner.jobs.fit import fit_once
+from kerasner.runtime.tagger import Tagger
 from kerasner.training.config import TaggerConfig
 from kerasner.training.data import TrainingData
 
@@ -24,7 +25,8 @@ def judge_labels(
     documents = [document for fold in folds for document in fold]
     usual = config.model_copy(update={"epochs": None}).sized_for(len(sentences_of(documents))).epochs
     epochs = min(round(_EPOCH_SHARE * usual), config.epochs or usual)
-    brief, judges = config.model_copy(update={"epochs": epochs, "narrow_to": 0}), []
+    brief = config.model_copy(update={"epochs": epochs, "narrow_to": 0})
+    judges: list[tuple[Tagger, list[Document]]] = []
     for deal in (folds, deal_folds(documents, len(folds), seed=1)):
         for held in deal:
             rest = [document for fold in deal if fold is not held for document in fold]

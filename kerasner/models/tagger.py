@@ -183,7 +183,9 @@ class TaggerModel(StagedModel):
 
     def reshaped(self, **changes: Any) -> "TaggerModel":
         """Give an untrained model whose architecture has these changes."""
-        return TaggerModel(**self.get_config() | {"architecture": self.shape.model_dump() | changes})
+        config = self.get_config()
+        config["architecture"] |= changes
+        return TaggerModel(**config)
 
     def get_config(self) -> dict[str, Any]:
         """Give the arguments that build this model again."""
