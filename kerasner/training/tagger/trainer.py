@@ -154,7 +154,7 @@ class TaggerTrainer:
             list(loop.run(advance))
         loop.keep_best()
         before, after = self.dev_score() or 0.0, loop.best_epoch.dev_f1 or 0.0
-        if before and before - after > TOLERANCE + self.dev_noise(before):
+        if before - after > TOLERANCE:
             lost = f"{100 * (before - after):.1f} points of dev F1"
             say(f"a smaller model would lose {lost}, so the full one is kept")
             return full
