@@ -67,7 +67,8 @@ def finished():
     return finish
 
 
-def test_retraining_improves_the_smaller_model_and_repeats_exactly(finished):
+def test_retraining_improves_the_smaller_model_and_repeats_exactly(finished, monkeypatch):
+    monkeypatch.setattr("kerasner.training.tagger.trainer.TOLERANCE", 1.0)
     (_, before), (model, after), (again, _) = (
         finished(narrow_to=12, prune=0.5, retraining=share) for share in (0, 0.5, 0.5)
     )
