@@ -11,10 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kerasner.arrays.graph import Graph
-from kerasner.arrays.hashing import HashTable, keys_of
+from kerasner.arrays.hashing import KEY_BITS, HashTable, keys_of
 from kerasner.features.characters import Alphabet, case_classes
 from kerasner.features.featuriser import Featuriser
 from kerasner.features.vocabulary import Vocabulary
+from kerasner.graph.parts import named_tensors
 from kerasner.graph.reading import distinct_words
 from kerasner.lexicon.blake2b import blake2b
 from kerasner.lexicon.compiling import compile_lexicon
@@ -114,3 +115,16 @@ def test_a_hash_table_finds_its_keys_and_no_others(size):
     table = HashTable(own, values)
     assert table.positions(np.r_[own, keys[size:]]).tolist() == [*range(1, size + 1), *[0] * 500]
     assert table.values(np.r_[own, keys[size:]]).tolist() == [*values, *[0] * 500]
+
+
+@pytest.mark.parametrize("limit", [2, 256, 1024])
+def test_a_huge_hash_table_keeps_to_four_bytes_for_each_key(limit):
+    rng = np.random.default_rng(0)
+    keys = np.unique(rng.integers(2**KEY_BITS, size=4_300_000))
+    values = rng.integers(limit, size=len(keys))
+    table, graph = HashTable(keys, values, "own", limit), Graph()
+    model = graph.finish({"values": table.values(graph.input("keys", np.int64, ["keys"]))})
+    assert len(model) < 4.5 * len(keys)
+    (found,) = onnxruntime.InferenceSession(model).run(None, {"keys": np.r_[keys[::99], keys[:99] + 1]})
+    assert found.tolist() == [*values[::99], *[0] * 99]
+    np.testing.assert_equal(HashTable.read(named_tensors(model), "own", limit), (keys, values))

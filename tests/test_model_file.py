@@ -58,6 +58,16 @@ def bare(tagger):
     )
 
 
+def test_the_graph_reads_an_endless_sentence_in_the_tokenizer_s_parts(rebuilt):
+    text = "and Ada Lee met us " * 1500
+    sentences = rebuilt.tokenizer.split([text])[0].by_sentence()
+    found = zip(sentences, rebuilt.spans(sentences, document=True), strict=True)
+    expected = [" ".join(tokens[span.start : span.end]) for tokens, spans in found for span in spans]
+    assert [entity.text for entity in rebuilt.tag(text)] == expected
+    assert len(sentences) == 4
+    assert expected.count("Ada Lee") > 1490
+
+
 @settings(max_examples=200)
 @given(NAMED)
 def test_text_alone_gives_the_tagger_s_entities_in_three_units(bare, tagger, text):

@@ -95,6 +95,11 @@ def test_a_text_splits_the_same_beside_others(texts):
     ]
 
 
+def test_an_endless_sentence_is_cut_wherever_it_stands():
+    before, endless, _ = Tokenizer().split(["Ann left.", "Yes. " + "on " * 5000, "Bo came."])
+    assert [len(tokens) for tokens in before.by_sentence() + endless.by_sentence()] == [3, 2, 2048, 2048, 904]
+
+
 def test_a_long_document_of_tokens_is_cut_between_sentences_wherever_it_stands():
     long = [["word"] * 20] * 1000
     alone, after_another = (

@@ -49,22 +49,23 @@ def text_file(path: Path, megabytes: float, end: str) -> Path:
     return path
 
 
-def inputs(folder: Path, megabytes: float) -> None:
-    path = folder / "text.txt"
+def inputs(folder: Path, arguments: argparse.Namespace) -> None:
+    path, megabytes, model = folder / "text.txt", arguments.megabytes, ("--model", arguments.model)
     for title, text in {
         "a 400,000-character token": "x" * 400_000,
         "200,000 tokens and no sentence end": ", " * 200_000,
     }.items():
         path.write_text(text)
-        tag(title, path)
-    tag(f"{megabytes:g} MB on one line", text_file(path, megabytes, " 🚀 "), "--lines")
+        tag(title, path, *model)
+    tag(f"{megabytes:g} MB on one line", text_file(path, megabytes, " 🚀 "), "--lines", *model)
     (folder / "text.jsonl").write_text(json.dumps({"text": path.read_text()}, ensure_ascii=False))
-    tag("the same as one JSON record", folder / "text.jsonl")
+    tag("the same as one JSON record", folder / "text.jsonl", *model)
 
 
-def stream(folder: Path, megabytes: float) -> None:
-    for size in (megabytes / 100, megabytes):
-        tag(f"{size:g} MB of lines", text_file(folder / "text.txt", size, "\n"), "--lines")
+def stream(folder: Path, arguments: argparse.Namespace) -> None:
+    for size in (arguments.megabytes / 100, arguments.megabytes):
+        path = text_file(folder / "text.txt", size, "\n")
+        tag(f"{size:g} MB of lines", path, "--lines", "--model", arguments.model)
 
 
 def untrained(path: Path, lexicons=(), labels=None) -> None:
@@ -78,24 +79,27 @@ def untrained(path: Path, lexicons=(), labels=None) -> None:
     from kerasner.runtime.reference import with_reference
     from kerasner.training.config import TaggerConfig
     from kerasner.training.tagger.data import load_data
+    from kerasner.training.tagger.narrowing import narrow_shape
     from kerasner.training.tagger.prepared import prepare
+    from kerasner.training.tagger.pruning import pruned_shape
     from kerasner.training.tagger.trainer import initial_model
 
-    config = TaggerConfig(dataset="conll2003", projection=TaggerConfig().narrow_to)
+    config = TaggerConfig(dataset="conll2003")
     data = prepare(config, load_data(config))
     data = replace(data, featuriser=replace(data.featuriser, lexicons=lexicons), labels=labels or data.labels)
     centroids = [table.centroids for table in data.tables]
-    _, parts = convert_tagger(initial_model(config, data), data.featuriser, [], [["A"]], centroids)
+    model = narrow_shape(pruned_shape(initial_model(config, data), config.prune), config.narrow_to)
+    _, parts = convert_tagger(model, data.featuriser, [], [["A"]], centroids)
     with_reference(ModelFile.of(quantize(product_quantize(parts), ["Ada", "flew", "1"]))).write(path)
 
 
-def types(folder: Path, _: float) -> None:
+def types(folder: Path, _: argparse.Namespace) -> None:
     untrained(folder / "model.onnx", labels=[f"T{number}" for number in range(200)])
     (folder / "text.txt").write_text("Ada flew\n" * 600)
     tag("200 types, 600 short lines", folder / "text.txt", "--lines", "--model", folder / "model.onnx")
 
 
-def lexicon(folder: Path, _: float) -> None:
+def lexicon(folder: Path, _: argparse.Namespace) -> None:
     """Names of one to six words: made-up words, and CoNLL's own, so that real text keeps matching."""
     rng, splits = random.Random(0), load_dataset("conll2003")
     real = [token for sentence in sentences_of(splits.train) for token in sentence.tokens if token.isalpha()]
@@ -135,7 +139,7 @@ def lexicon(folder: Path, _: float) -> None:
         )
 
 
-def corpus(folder: Path, _: float) -> None:
+def corpus(folder: Path, _: argparse.Namespace) -> None:
     from kerasner.training.startup import start_tensorflow
 
     start_tensorflow()
@@ -166,6 +170,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("--megabytes", type=float, default=100)
+    parser.add_argument("--model", default="en", help="the model for inputs and stream")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        jobs[arguments.job](Path(name), arguments.megabytes)
+        jobs[arguments.job](Path(name), arguments)

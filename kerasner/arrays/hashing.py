@@ -15,6 +15,7 @@ _PRIME = 2**KEY_BITS - 57
 _BASE = 0xD1342543DE82EF95
 _DIGIT = 64
 _HALF = _DIGIT**2
+_FEW_BUCKET_BITS, _MANY_BUCKET_BITS = 12, 19
 
 
 def _powers(base: int) -> Computed:
@@ -71,7 +72,17 @@ def keys_of(words: Sequence[str]) -> NDArray[np.int64]:
 
 # This is no lambda, so that a table can be sent to another process.
 def _bucket_bounds(counts: Array) -> Array:
-    return bounds_of(counts.astype(np.int32))
+    return ops.cumsum(ops.concat([np.zeros(1, counts.dtype), counts]).astype(np.int32))
+
+
+def _bucket_bits(keys: int, value_bits: int) -> int:
+    """A small table gets more buckets, which makes searches shorter.
+
+    A huge one gets fewer, which saves memory, as long as an entry still fits four bytes.
+    """
+    bits = keys.bit_length()
+    usual = max(bits - 2, min(bits + 2, _FEW_BUCKET_BITS))
+    return min(usual, max(bits - 4, _MANY_BUCKET_BITS, KEY_BITS + value_bits - 32))
 
 
 class HashTable:
@@ -83,8 +94,7 @@ class HashTable:
 
     def __init__(self, keys: NDArray[np.int64], values: NDArray[Any], name: str = "", limit: int = 0) -> None:
         value_bits = int(limit - 1 if limit else values.max(initial=0)).bit_length()
-        # A small table gets more buckets, which makes searches shorter.
-        bucket_bits = max(len(keys).bit_length() - 2, min(len(keys).bit_length() + 2, 12))
+        bucket_bits = _bucket_bits(len(keys), value_bits)
         self._bucket, self._unit = 2 ** (KEY_BITS - bucket_bits), 2**value_bits
         counts = np.bincount(keys // self._bucket, minlength=2**bucket_bits)
         self._width = max(int(counts.max()), 1)

@@ -54,6 +54,11 @@ def spread(bounds: Array) -> tuple[Array, Array]:
     return owners, ops.arange(bounds[-1]) - ops.take(bounds, owners)
 
 
+def cut_to(bounds: Array, longest: int) -> Array:
+    """Give the bounds after every segment is cut into parts of at most this size."""
+    return bounds_at(spread(bounds)[1] % longest == 0)
+
+
 def since(flags: Array, opens: Array) -> Array:
     """Say whether a flag is true here or earlier in the segment. Segments start at `opens`, whose first is true."""
     counts = bounds_of(flags)
@@ -79,10 +84,11 @@ def distinct(keys: Array) -> tuple[Array, Array]:
 
 
 class Batching(NamedTuple):
-    """A batch has at most `size` sentences, and at most `slack` tokens of padding."""
+    """A batch has at most `size` sentences and `slack` tokens of padding. It is also full once it has `tokens`."""
 
     size: int
     slack: int
+    tokens: int = 2048
 
 
 def inverse(order: Array) -> Array:
@@ -127,9 +133,10 @@ def unordered_rows(
     if ops.on_shortcut(bounds):
         return batch(bounds[:-1], sizes_of(bounds))
     ordered, order = ops.sort(sizes_of(bounds), descending=True)
+    stops = ops.arange(ops.length(order)) + ops.minimum((limits.tokens - 1) // ordered + 1, limits.size)
 
     def step(first: Array) -> list[Array]:
-        own = ordered[first : first + limits.size]
+        own = ordered[first : ops.take(stops, first)]
         own = ops.keep(own, ops.cumsum(own[0] - own) <= limits.slack)
         last = first + ops.length(own)
         return [last < ops.length(order), last, *batch(ops.take(bounds, order[first:last]), own)]

@@ -8,7 +8,7 @@ import numpy as np
 from kerasner.arrays import ops
 from kerasner.arrays.graph import Graph
 from kerasner.arrays.ops import Array
-from kerasner.arrays.segments import Batching, bounds_at, over_sentences, spread
+from kerasner.arrays.segments import Batching, cut_to, over_sentences, spread
 from kerasner.graph.context import ContextWeights, pooling_keys, with_context
 from kerasner.graph.decoding import Scored, decode
 from kerasner.graph.lstm import lstm_stack
@@ -139,7 +139,7 @@ def _detector(graph: Graph, parts: Parts, stored: Stored) -> dict[str, Array]:
         parts.description.architecture,
     )
     (words, tokens), sentences = distinct_words(reading.split), reading.split.sentences
-    runs = bounds_at(spread(sentences)[1] % _LONGEST_RUN == 0)
+    runs = cut_to(sentences, _LONGEST_RUN)
     place = placer(parts, stored, "lstm", words, tokens, runs)
 
     def batch(numbers: Array, lengths: Array) -> list[Array]:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from kerasner.arrays import ops
 from kerasner.arrays.hashing import HashTable, code_points, running_hashes
 from kerasner.arrays.ops import Array
-from kerasner.arrays.segments import after, bounds_at, bounds_of
+from kerasner.arrays.segments import after, bounds_at, bounds_of, cut_to, sizes_of
 from kerasner.text.atoms import Atoms
 from kerasner.text.cues import ABBREVIATIONS, cue_table
 from kerasner.text.joins import find_joins
@@ -27,6 +27,8 @@ BREAK = "\f"
 """The character that stands between texts which are read in one call."""
 LAST = f"{BREAK}~~{BREAK}"
 """Every call's text starts with a break and ends with this sentence of two tokens, so that no array is shorter."""
+LONGEST_SENTENCE = 2048
+"""Tokens. The network reads a sentence whole, and takes 7 kB for each token of it."""
 
 
 class Tokens(NamedTuple):
@@ -104,8 +106,10 @@ class Tokenizer:
         atoms = Atoms(codes, sums, self._cues)
         joins = find_joins(atoms, stops="." in self.joiners, clitics=self.clitics, handles=self.handles)
         starts, ends = ops.keep(joins.starts, ~joins.joined), ops.keep(joins.ends, ~after(joins.joined))
-        opens = ops.keep(sentence_starts(atoms, joins, folds), ~joins.joined)
-        return Split(codes, sums, origins, starts, ends, bounds_at(opens))
+        bounds = bounds_at(ops.keep(sentence_starts(atoms, joins, folds), ~joins.joined))
+        is_long = sizes_of(bounds) > LONGEST_SENTENCE
+        (sentences,) = ops.rarely(is_long, lambda: [cut_to(bounds, LONGEST_SENTENCE)], [bounds])
+        return Split(codes, sums, origins, starts, ends, sentences)
 
     @cached_property
     def _cues(self) -> HashTable:
