@@ -67,10 +67,9 @@ def finished():
     return finish
 
 
-def test_retraining_improves_the_smaller_model_and_repeats_exactly(finished, monkeypatch):
-    monkeypatch.setattr("kerasner.training.tagger.trainer.TOLERANCE", 1.0)
+def test_retraining_improves_the_smaller_model_and_repeats_exactly(finished):
     (_, before), (model, after), (again, _) = (
-        finished(narrow_to=12, prune=0.5, retraining=share) for share in (0, 0.5, 0.5)
+        finished(narrow_to=12, prune=0.5, retraining=share, prune_tolerance=100) for share in (0, 0.5, 0.5)
     )
     assert (model.shape.units, model.word_size) == (8, 12)
     assert after < 0.9 * before
@@ -81,3 +80,5 @@ def test_the_full_model_is_kept_if_the_smaller_one_is_much_worse(finished, capsy
     model, _ = finished(narrow_to=1, prune=0.95)
     assert (model.shape.units, model.shape.projection) == (16, 0)
     assert "so the full one is kept" in capsys.readouterr().err
+    assert finished(narrow_to=1, prune=0.95, prune_tolerance=100)[0].shape.units == 1
+    assert "the smaller model loses" in capsys.readouterr().err

@@ -204,6 +204,7 @@ def test_tuning_from_python_keeps_to_its_limits_and_away_from_a_proxy(tmp_path, 
     assert statuses == {8: "finished", 60: "over limit", 200: "over limit"}
     best = build_config(TaggerConfig, file=search.best)
     assert (search.finalists[0][0], best.units, best.vector_megabytes) == ({"units": 8}, 8, 0.7)
+    assert best.prune_tolerance == 100
     write("Bergen,LOC\n", "names.csv")
     with pytest.raises(KerasnerError, match="lexicons' fingerprint was"):
         tune(**options, resume=True)

@@ -19,7 +19,11 @@ def stepper(**options):
     """Give a step, the output kernel, and a function that takes that step on one batch."""
     config, prepared = demo_features(**SMALL)
     model = initial_model(config, prepared)
-    step = Step(model, optimizer="adam", clip_norm=0, batch_size=8, **options)
+
+    def total_loss(inputs, targets):
+        return model.total_loss(model(inputs, training=True), targets, inputs["lengths"])
+
+    step = Step(model, total_loss, optimizer="adam", clip_norm=0, batch_size=8, **options)
     inputs, places = prepared.encoded_dev.batch(np.arange(8))
     targets = targets_of([example.sentence for example in prepared.dev], prepared.labels)[places]
     return step, model.heads[0].kernel, lambda: step(inputs, targets, 0.01)

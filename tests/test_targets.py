@@ -53,11 +53,12 @@ def test_cross_entropy_takes_the_same_targets():
     config, prepared = demo_features(units=4, loss="cross-entropy", dropout=0.0, input_dropout=0.0)
     model = initial_model(config, prepared)
     inputs, _ = prepared.encoded_dev.batch(np.array([0]))
-    log_p = log_softmax(model(inputs).numpy(), 2)
+    emissions, lengths = model(inputs), inputs["lengths"]
+    log_p = log_softmax(emissions.numpy(), 2)
     soft = np.random.default_rng(0).dirichlet(np.ones(log_p.shape[2]), log_p.shape[:2]).astype(np.float32)
     allowed = (soft > 0.05).astype(np.float32)
-    assert float(model.total_loss(inputs, soft)) == pytest.approx(-(soft * log_p).sum(), abs=1e-3)
-    assert float(model.total_loss(inputs, allowed)) == pytest.approx(
+    assert float(model.total_loss(emissions, soft, lengths)) == pytest.approx(-(soft * log_p).sum(), abs=1e-3)
+    assert float(model.total_loss(emissions, allowed, lengths)) == pytest.approx(
         -logsumexp(log_p, 2, allowed).sum(), abs=1e-3
     )
 

@@ -95,7 +95,9 @@ def search(
                 (r.message for r in reversed(ledger.records) if r.message), "every setting was over the limit"
             )
             raise KerasnerError(f"no trial succeeded: {reason}")
-        write_config(folder / "best.toml", with_values(config, finalists[0][0]))
+        # The limits were checked on the pruned model, so training may not fall back on the full one.
+        held = {"prune_tolerance": 100.0} if plan.max_bytes or plan.max_cost else {}
+        write_config(folder / "best.toml", with_values(config, finalists[0][0] | held))
     return ledger
 
 

@@ -1,7 +1,7 @@
 """The parts of a data set, and cutting a dev set or folds from the training part."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -88,6 +88,12 @@ def deal_folds(documents: Sequence[Document], count: int, seed: int = 0) -> list
         folds[at] += group
         totals[at] += entities
     return folds
+
+
+def with_rest(folds: Sequence[list[Document]]) -> Iterator[tuple[list[Document], list[Document]]]:
+    """Yield each fold, with the documents of all the others."""
+    for held in folds:
+        yield held, [document for fold in folds if fold is not held for document in fold]
 
 
 def _held_out(units: Sequence[list[Sentence]], share: float) -> set[int]:

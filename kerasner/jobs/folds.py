@@ -8,7 +8,7 @@ from typing import Any
 
 from kerasner.console import say
 from kerasner.data.corpus import Document, labels_of, sentences_of
-from kerasner.data.splits import deal_folds
+from kerasner.data.splits import deal_folds, with_rest
 from kerasner.errors import KerasnerError
 from kerasner.evaluation.folds import FoldScores, folds_page, summarise
 from kerasner.evaluation.predictions import predict
@@ -95,8 +95,7 @@ def run_folds(
     scores: list[list[Scores]] = []
     store = folder / ".folds"
     with holding(folder):
-        for number, held in enumerate(folds):
-            rest = [document for fold in folds if fold is not held for document in fold]
+        for number, (held, rest) in enumerate(with_rest(folds)):
             scores.append([])
             for share in shares:
                 title = f"fold {number + 1} of {count}, with {share:.0%} of the data"

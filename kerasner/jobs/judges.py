@@ -7,7 +7,7 @@ are dealt twice, so that two models which have not seen a label, and had differe
 from pathlib import Path
 
 from kerasner.data.corpus import Document, sentences_of
-from kerasner.data.splits import deal_folds
+from kerasner.data.splits import deal_folds, with_rest
 from kerasner.evaluation.slips import Slip, find_slips
 from kerasner.jobs.fit import fit_once
 from kerasner.runtime.tagger import Tagger
@@ -28,8 +28,7 @@ def judge_labels(
     brief = config.model_copy(update={"epochs": epochs, "narrow_to": 0})
     judges: list[tuple[Tagger, list[Document]]] = []
     for deal in (folds, deal_folds(documents, len(folds), seed=1)):
-        for held in deal:
-            rest = [document for fold in deal if fold is not held for document in fold]
+        for held, rest in with_rest(deal):
             title = f"looking for slips, model {len(judges) + 1} of {2 * len(folds)}"
             judges.append((fit_once(brief, data, rest, store, title), held))
     return find_slips(judges)

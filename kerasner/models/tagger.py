@@ -155,12 +155,8 @@ class TaggerModel(StagedModel):
             return self.emit(self.read_window(placed, inputs["lengths"], training))
         return self.emit(self.bilstm(placed, lengths=inputs["lengths"], training=training))
 
-    def total_loss(self, inputs: dict[str, Tensor], targets: Tensor) -> Tensor:
+    def total_loss(self, emissions: Tensor, targets: Tensor, lengths: Tensor) -> Tensor:
         """Give the training loss summed over the batch, for targets as `CRF.total_loss` takes them."""
-        return self.loss_of(self(inputs, training=True), targets, inputs["lengths"])
-
-    def loss_of(self, emissions: Tensor, targets: Tensor, lengths: Tensor) -> Tensor:
-        """Give `total_loss` from the emission scores."""
         if self.shape.loss != "crf":
             return _token_loss(emissions, targets, lengths)
         loss = self.crf.total_loss(emissions, targets, lengths)

@@ -26,6 +26,13 @@ def set_weights(model: Any, values: Mapping[str, NDArray[Any]]) -> None:
         weight.assign(values[name])
 
 
+def copy_weights(source: Any, target: Any, changed: Iterable[tuple[Any, NDArray[Any]]]) -> None:
+    """Give the `changed` variables of `target` the values beside them, and the others the values in `source`."""
+    own, weights = {id(variable): value for variable, value in changed}, get_weights(source)
+    for name, variable in named_variables(target).items():
+        variable.assign(own.get(id(variable), weights.get(name)))
+
+
 def stored_vectors(weights: Mapping[str, NDArray[Any]], table: int) -> NDArray[Any]:
     """Give the word table with this number as floats."""
     vectors: NDArray[Any] = weights[f"words_{table}/codes"] * weights[f"words_{table}/scales"]

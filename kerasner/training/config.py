@@ -132,6 +132,7 @@ class TaggerConfig(Architecture, RunConfig):
     narrow_to: NonNegativeInt = 62
     prune: Share = 0.225
     retraining: NonNegativeFloat = 0.2
+    prune_tolerance: NonNegativeFloat = 1.0
     calibrate: bool = True
 
     entity_sentences: Share = 0.75

@@ -45,7 +45,7 @@ def per_token(function: Any, encoded: Encoded) -> NDArray[Any]:
 
 
 class Step:
-    """Updates a model from its own `total_loss` or a given one, which sums over the batch. Only kernels decay.
+    """Updates a model from a `total_loss`, which sums over the batch. Only kernels decay.
 
     Clipping applies to the gradient per sentence, and SGD's rates are per sentence too. Word vectors always
     move by plain SGD, which touches only the rows in the batch; Adam would visit every row at every step.
@@ -57,6 +57,7 @@ class Step:
     def __init__(
         self,
         model: Any,
+        total_loss: Callable[[dict[str, Tensor], Tensor], Tensor],
         *,
         optimizer: str,
         clip_norm: float,
@@ -64,7 +65,6 @@ class Step:
         weight_decay: float = 0.0,
         anchoring: float = 0.0,
         averages: bool = False,
-        total_loss: Callable[[dict[str, Tensor], Tensor], Tensor] | None = None,
     ) -> None:
         sparse = model.word_corrections()
         dense = without(model.trainable_weights, sparse)
@@ -91,7 +91,7 @@ class Step:
 
         def step(inputs: dict[str, Tensor], targets: Tensor, rates: Tensor) -> Tensor:
             with tf.GradientTape() as tape:
-                loss = (total_loss or model.total_loss)(inputs, targets)
+                loss = total_loss(inputs, targets)
             gradients, word_gradients = tape.gradient(loss, (dense, sparse))
             scale = update(list(map(tf.convert_to_tensor, gradients)), rates[0], rates[2])
             for weight, rows in zip(sparse, word_gradients, strict=True):

@@ -41,7 +41,11 @@ class DetectorTrainer:
             categories=self.featuriser.categories,
         )
         self.step = Step(
-            self.model, optimizer=config.optimizer, clip_norm=config.clip_norm, batch_size=config.batch_size
+            self.model,
+            self.model.total_loss,
+            optimizer=config.optimizer,
+            clip_norm=config.clip_norm,
+            batch_size=config.batch_size,
         )
         self._predict = compiled(self.model.best_with_confidence)
         self._dev = Encoded(self.featuriser, [sentence.tokens for sentence in self._dev_sentences])

@@ -22,6 +22,7 @@ _MOST = 0.6
 _OWN_DESIGN = {
     *Architecture.model_fields, *UNUSED_IN_FINE_TUNING, "init", "teacher", "dataset", "vectors", "compress_vectors",
     "lexicons", "fold_digits", "split_digits", "max_word_length", "narrow_to", "prune", "retraining",
+    "prune_tolerance",
 }  # fmt: skip
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from kerasner.layers.types import Tensor
 from kerasner.models.tagger import TaggerModel
-from kerasner.models.weights import get_weights, named_variables
+from kerasner.models.weights import copy_weights
 from kerasner.training.batches import Inputs
 from kerasner.training.steps import compiled
 
@@ -37,15 +37,11 @@ def narrowed(
         return model
     down, up = _factors(_moments(model, batches, rng), size)
     words, lexicons = np.split(model.bilstm.levels[0][0].numpy(), [model.word_size], axis=1)
-    fitted = {
-        id(narrow.bilstm.levels[0][0]): np.concatenate([up @ words, lexicons], axis=1),
-        id(narrow.mixers[-1].kernel): model.mixers[-1].kernel.numpy() @ down
-        if model.shape.projection
-        else down,
-    }
-    weights = get_weights(model)
-    for name, variable in named_variables(narrow).items():
-        variable.assign(fitted.get(id(variable), weights.get(name)))
+    kernel = np.concatenate([up @ words, lexicons], axis=1)
+    projection = model.mixers[-1].kernel.numpy() @ down if model.shape.projection else down
+    copy_weights(
+        model, narrow, [(narrow.bilstm.levels[0][0], kernel), (narrow.mixers[-1].kernel, projection)]
+    )
     return narrow
 
 

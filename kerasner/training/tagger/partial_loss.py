@@ -30,7 +30,7 @@ _ENOUGH_REPEATS = 30
 
 
 class PartialLoss:
-    """Stands in for `model.loss_of`. `entity_share` is the expected share of tokens in entities, if it is known."""
+    """Stands in for `model.total_loss`. `entity_share` is the expected share of tokens in entities, if it is known."""
 
     def __init__(self, model: TaggerModel, sentences: Sequence[Sentence], entity_share: float | None) -> None:
         self._model = model
@@ -44,7 +44,7 @@ class PartialLoss:
     def __call__(self, emissions: Tensor, targets: Tensor, lengths: Tensor) -> Tensor:
         """Give the loss summed over the batch."""
         if len(targets.shape) == 2:
-            return self._model.loss_of(emissions, targets, lengths)
+            return self._model.total_loss(emissions, targets, lengths)
         real = tf.sequence_mask(lengths, tf.shape(targets)[1])
         choices, may_be_outside = tf.reduce_sum(targets, 2), real & (targets[:, :, 0] == 1)
         leaning = _LEANING * tf.cast(may_be_outside & (choices > 1), tf.float32)
@@ -57,7 +57,7 @@ class PartialLoss:
         # Weights below 1 would be read as a teacher's, so whichever side is favoured gets one above 1.
         signs = np.r_[1, -np.ones(emissions.shape[2] - 1)].astype(np.float32)
         weights = targets * tf.exp(tf.nn.relu(leaning[:, :, None] * signs))
-        return self._model.loss_of(emissions, weights, lengths) + tf.reduce_sum(tf.abs(leaning))
+        return self._model.total_loss(emissions, weights, lengths) + tf.reduce_sum(tf.abs(leaning))
 
     def _pressure(self, emissions: Tensor, lengths: Tensor, held: Tensor) -> Tensor:
         model = self._model

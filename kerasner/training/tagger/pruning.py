@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from kerasner.layers.types import Tensor
 from kerasner.models.tagger import TaggerModel
-from kerasner.models.weights import get_weights, named_variables
+from kerasner.models.weights import copy_weights
 from kerasner.training.batches import Inputs
 from kerasner.training.steps import compiled
 
@@ -49,10 +49,7 @@ def pruned(model: TaggerModel, share: float, batches: Iterable[Inputs]) -> Tagge
         outputs.append(head[:-1])
         output_bias = output_bias + head[-1]
     changed = [*map(np.stack, zip(*lstms, strict=True)), np.concatenate(outputs), output_bias]
-    fitted = dict(zip(map(id, [*small.bilstm.levels[0], *small.heads[0].weights]), changed, strict=True))
-    weights = get_weights(model)
-    for name, variable in named_variables(small).items():
-        variable.assign(fitted.get(id(variable), weights[name]))
+    copy_weights(model, small, zip([*small.bilstm.levels[0], *small.heads[0].weights], changed, strict=True))
     return small
 
 

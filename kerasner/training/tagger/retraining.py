@@ -10,8 +10,6 @@ from kerasner.training.config import SizedConfig
 
 DROPOUT_SHARE = 1 / 3
 """Times `dropout`. Fewer units have less to spare."""
-TOLERANCE = 0.01
-"""The dev F1 that the smaller model may lose."""
 _RATE_SHARE = 0.5
 _TEMPERATURE, _WEIGHT = 3.0, 4.5
 

@@ -24,7 +24,7 @@ from kerasner.training.tagger.narrowing import narrowed
 from kerasner.training.tagger.partial_loss import PartialLoss
 from kerasner.training.tagger.prepared import PreparedData
 from kerasner.training.tagger.pruning import pruned
-from kerasner.training.tagger.retraining import DROPOUT_SHARE, TOLERANCE, imitation_loss, retraining_config
+from kerasner.training.tagger.retraining import DROPOUT_SHARE, imitation_loss, retraining_config
 from kerasner.training.tagger.targets import tag_numbers, targets_of
 from kerasner.training.tagger.widening import widen
 
@@ -82,13 +82,13 @@ class TaggerTrainer:
         trust = data.pretrained.trust(learnt + [e.sentence for e in data.taught]) if data.pretrained else 0.0
         self.step = Step(
             self.model,
+            self._total_loss,
             optimizer=config.optimizer,
             clip_norm=config.clip_norm,
             weight_decay=config.weight_decay,
             anchoring=0.0 if config.keep_types else config.anchoring * trust,
             averages=config.average_weights,
             batch_size=self.config.batch_size,
-            total_loss=self._total_loss,
         )
         self._dev = DevSet(self.model, data)
         self._augment = Augmenter(self.config, data.train + data.taught)
@@ -153,16 +153,17 @@ class TaggerTrainer:
         with progress("retraining the smaller model", config.epochs) as advance:
             list(loop.run(advance))
         loop.keep_best()
-        before, after = self.dev_score() or 0.0, loop.best_epoch.dev_f1 or 0.0
-        if before - after > TOLERANCE:
-            lost = f"{100 * (before - after):.1f} points of dev F1"
-            say(f"a smaller model would lose {lost}, so the full one is kept")
+        lost = 100 * ((self.dev_score() or 0.0) - (loop.best_epoch.dev_f1 or 0.0))
+        if lost > self.config.prune_tolerance:
+            say(f"a smaller model would lose {lost:.1f} points of dev F1, so the full one is kept")
             return full
+        if lost > 0:
+            say(f"the smaller model loses {lost:.2f} points of dev F1")
         return model
 
     def _total_loss(self, inputs: dict[str, Tensor], targets: Tensor) -> Tensor:
         emissions, lengths = self.model(inputs, training=True), inputs["lengths"]
-        loss = (self._partial or self.model.loss_of)(emissions, targets, lengths)
+        loss = (self._partial or self.model.total_loss)(emissions, targets, lengths)
         return loss + imitation_loss(emissions, self._imitated(inputs), lengths) if self._imitated else loss
 
     def _augmented(self, epoch: int, rng: np.random.Generator) -> tuple[list[Example], Encoded]:
