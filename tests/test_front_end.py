@@ -127,4 +127,5 @@ def test_a_huge_hash_table_keeps_to_four_bytes_for_each_key(limit):
     assert len(model) < 4.5 * len(keys)
     (found,) = onnxruntime.InferenceSession(model).run(None, {"keys": np.r_[keys[::99], keys[:99] + 1]})
     assert found.tolist() == [*values[::99], *[0] * 99]
+    np.testing.assert_array_equal(table.positions(keys[::7]), np.arange(len(keys))[::7] + 1)
     np.testing.assert_equal(HashTable.read(named_tensors(model), "own", limit), (keys, values))

@@ -16,6 +16,7 @@ _BASE = 0xD1342543DE82EF95
 _DIGIT = 64
 _HALF = _DIGIT**2
 _FEW_BUCKET_BITS, _MANY_BUCKET_BITS = 12, 19
+_WIDE, _NARROW = 20, 4
 
 
 def _powers(base: int) -> Computed:
@@ -137,9 +138,23 @@ class HashTable:
         There the difference is its value. The places run on into the next buckets, where a chance match is as unlikely
         as one between two keys.
         """
-        places = (
-            ops.take(self._bounds, keys // self._bucket) + np.arange(self._width, dtype=np.int32)[:, None]
-        )
+        places = self._places(keys)
         entries = ops.take(self._entries, places)
         differences = entries ^ ((keys & self._bucket - 1) * self._unit).astype(entries.dtype)
         return places, differences, (differences & -self._unit) == 0
+
+    def _places(self, keys: Array) -> Array:
+        """All of a key's bucket or, where buckets are wide, the part that is left after bisecting it."""
+        buckets, width = keys // self._bucket, self._width
+        first = ops.take(self._bounds, buckets)
+        if width > _WIDE:
+            last, highest = (
+                ops.take(self._bounds, buckets + 1) - 1,
+                ((keys & self._bucket - 1) + 1) * self._unit,
+            )
+            while width > _NARROW:
+                width -= width // 2
+                middle = ops.minimum(first + width, last)
+                entries = ops.take(self._entries, middle).astype(np.int64) & self._bucket * self._unit - 1
+                first = ops.where(entries < highest, middle, first)
+        return first + np.arange(width, dtype=np.int32)[:, None]
