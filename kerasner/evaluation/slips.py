@@ -19,11 +19,11 @@ from kerasner.text.tags import Span
 
 _KINDS = {"type": "wrong type", "boundary": "wrong edges", "spurious": "missing", "missed": "no entity"}
 _RECALLS = (0.0, 3.0)
-_UNSEEN = 0.6
+_UNSEEN = 0.5
 """The share of the models' evidence that comes from those which have not seen the label."""
 _BELIEVED = 4.0
 """The log-odds up to which a model is taken at its word. More count ever less, since it can be sure and wrong."""
-_USAGE, _NEAR_USAGE = 0.5, 1.0
+_USAGE, _NEAR_USAGE = 0.6, 1.25
 """The weights of how the same words are labelled elsewhere, and in the `_NEAR` sentences or records on each side."""
 _NEAR = 3
 _INVENTED, _SEVERAL = -4.0, -3.0

@@ -41,9 +41,12 @@ def fit(config: TaggerConfig, data: TrainingData, advance: Callable[[float], obj
 def fit_once(
     config: TaggerConfig, data: TrainingData, documents: list[Document], store: Path, title: str
 ) -> Tagger:
-    """Train on `documents` alone. The model stays in the folder `store`, so that an interruption loses only one."""
+    """Train on `documents` alone.
+
+    The model stays in `store`, a folder for this `config` alone, so that an interruption loses only one.
+    """
     own = replace(data, splits=Splits(documents, [], []))
-    if not (path := store / f"{own.fingerprint()}-{config.epochs or 'auto'}.onnx").exists():
+    if not (path := store / f"{own.fingerprint()}.onnx").exists():
         with progress(title, 1) as advance:
             fit(config, own, advance).write(path)
     return Tagger.load(path)

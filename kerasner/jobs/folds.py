@@ -1,6 +1,7 @@
 """Cross-validation: a score with an interval, a learning curve, and the likely slips in the labels."""
 
 import random
+import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -102,14 +103,13 @@ def run_folds(
                 tagger = fit_once(config, data, _part(rest, share), store, title)
                 scores[-1].append(score(predict(tagger, held)))
                 say(f"{title}: F1 {100 * scores[-1][-1].f1:.2f}")
-        labels, slips = sorted(labels_of(sentences_of(data.whole))), judge_labels(config, data, folds, store)
+        labels = sorted(labels_of(sentences_of(data.whole)))
+        slips = judge_labels(config, data, folds, store / "judges")
         tasks = Tasks(slip_tasks(slips, [d for fold in folds for d in fold]), labels, config.train)
         types = {label: summarise(scores, label) for label in labels}
         result = CrossValidation(summarise(scores), types, shares, slips, tasks, run)
         _write(result, folder, scores)
-    for file in store.iterdir():
-        file.unlink()
-    store.rmdir()
+    shutil.rmtree(store)
     return result
 
 

@@ -1,7 +1,8 @@
 """The models that look for slips in the labels.
 
-They train only briefly, since a model learns the right labels first and the wrong ones by heart later. The documents
-are dealt twice, so that two models which have not seen a label, and had different data, give their views on it.
+They must not learn a wrong label by heart. So they train only briefly, leave their word vectors as they are, and often
+read a word by its spelling and context alone. The documents are dealt twice, so that two models which have not seen a
+label, and had different data, give their views on it.
 """
 
 from pathlib import Path
@@ -16,6 +17,7 @@ from kerasner.training.data import TrainingData
 
 _EPOCH_SHARE = 0.3
 """Of the epochs that `train` would choose for the data."""
+_WORD_DROPOUT = 0.25
 
 
 def judge_labels(
@@ -25,7 +27,8 @@ def judge_labels(
     documents = [document for fold in folds for document in fold]
     usual = config.model_copy(update={"epochs": None}).sized_for(len(sentences_of(documents))).epochs
     epochs = min(round(_EPOCH_SHARE * usual), config.epochs or usual)
-    brief = config.model_copy(update={"epochs": epochs, "narrow_to": 0})
+    forgetful = {"word_dropout": max(config.word_dropout, _WORD_DROPOUT), "update_vectors": False}
+    brief = config.model_copy(update=forgetful | {"epochs": epochs, "narrow_to": 0})
     judges: list[tuple[Tagger, list[Document]]] = []
     for deal in (folds, deal_folds(documents, len(folds), seed=1)):
         for held, rest in with_rest(deal):
