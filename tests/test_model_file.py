@@ -13,6 +13,7 @@ from kerasner import KerasnerError, Tagger
 from kerasner.runtime.container import metadata_entry
 from kerasner.runtime.model_file import ModelFile
 from kerasner.runtime.reference import failed_references
+from kerasner.runtime.session import Session, token_feeds
 from support import ANY_TEXT, ROOT
 
 NAMED = st.lists(
@@ -56,6 +57,12 @@ def bare(tagger):
     return lambda data: dict(
         zip(names, session.run(None, {"text": np.frombuffer(data, np.uint8)}), strict=True)
     )
+
+
+def test_a_given_sentence_without_tokens_changes_nothing(rebuilt):
+    session, (feeds, _) = Session(rebuilt.model), token_feeds([["Ada", "left"], ["Oslo"]])
+    (spans,) = session.run(["token_spans"], feeds | {"sentences": np.array([0, 0, 2, 2])})
+    assert spans.tolist() == session.run(["token_spans"], feeds)[0].tolist() == [[0, 1], [2, 3]]
 
 
 def test_the_graph_reads_an_endless_sentence_in_the_tokenizer_s_parts(rebuilt):

@@ -17,6 +17,7 @@ _DIGIT = 64
 _HALF = _DIGIT**2
 _FEW_BUCKET_BITS, _MANY_BUCKET_BITS = 12, 19
 _WIDE, _NARROW = 20, 4
+"""A bucket of more than `_WIDE` entries is bisected until at most `_NARROW` are left."""
 
 
 def _powers(base: int) -> Computed:
@@ -73,6 +74,7 @@ def keys_of(words: Sequence[str]) -> NDArray[np.int64]:
 
 # This is no lambda, so that a table can be sent to another process.
 def _bucket_bounds(counts: Array) -> Array:
+    """The counts are widened last, since a runtime holds each step's result while it loads."""
     return ops.cumsum(ops.concat([np.zeros(1, counts.dtype), counts]).astype(np.int32))
 
 
@@ -148,13 +150,11 @@ class HashTable:
         buckets, width = keys // self._bucket, self._width
         first = ops.take(self._bounds, buckets)
         if width > _WIDE:
-            last, highest = (
-                ops.take(self._bounds, buckets + 1) - 1,
-                ((keys & self._bucket - 1) + 1) * self._unit,
-            )
+            last = ops.take(self._bounds, buckets + 1) - 1
+            beyond = ((keys & self._bucket - 1) + 1) * self._unit
             while width > _NARROW:
                 width -= width // 2
                 middle = ops.minimum(first + width, last)
                 entries = ops.take(self._entries, middle).astype(np.int64) & self._bucket * self._unit - 1
-                first = ops.where(entries < highest, middle, first)
+                first = ops.where(entries < beyond, middle, first)
         return first + np.arange(width, dtype=np.int32)[:, None]

@@ -133,7 +133,8 @@ def unordered_rows(
     if ops.on_shortcut(bounds):
         return batch(bounds[:-1], sizes_of(bounds))
     ordered, order = ops.sort(sizes_of(bounds), descending=True)
-    stops = ops.arange(ops.length(order)) + ops.minimum((limits.tokens - 1) // ordered + 1, limits.size)
+    fitting = (limits.tokens - 1) // ops.maximum(ordered, 1) + 1
+    stops = ops.arange(ops.length(order)) + ops.minimum(fitting, limits.size)
 
     def step(first: Array) -> list[Array]:
         own = ordered[first : ops.take(stops, first)]
