@@ -13,7 +13,7 @@ from presidio_analyzer import AnalyzerEngine
 from presidio_anonymizer import AnonymizerEngine
 
 from kerasner import KerasnerError, Tagger
-from kerasner.runtime.presidio import offline_analyzer
+from kerasner.integrations.presidio import offline_analyzer
 from kerasner.text.pieces import cut_texts
 
 HIGH_RECALL = 3.0

@@ -7,8 +7,8 @@ from kerasner.console import say
 from kerasner.errors import KerasnerError
 from kerasner.export.int8 import as_float, quantize
 from kerasner.export.tables import keep_commonest, product_quantize
-from kerasner.graph.parts import Parts
-from kerasner.runtime.model_file import ModelFile
+from kerasner.modelfile.model_file import ModelFile
+from kerasner.network.spec import ModelSpec
 from kerasner.runtime.reference import with_reference
 from kerasner.runtime.tagger import Tagger
 
@@ -27,7 +27,7 @@ class Compressed(NamedTuple):
 
 
 def compress(
-    parts: Parts,
+    parts: ModelSpec,
     f1: Callable[[Tagger], float],
     words: Sequence[str],
     *,
@@ -69,7 +69,7 @@ def compress(
     return Compressed(with_reference(file), before, after)
 
 
-def _pruned(parts: Parts, max_bytes: int) -> ModelFile:
+def _pruned(parts: ModelSpec, max_bytes: int) -> ModelFile:
     """The same share of every table goes."""
 
     def size(file: ModelFile) -> int:

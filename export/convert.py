@@ -7,16 +7,16 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from kerasner.data.corpus import Source
+from kerasner.corpus.types import Source
 from kerasner.export.parity import check_parity
 from kerasner.features.featuriser import Featuriser
 from kerasner.features.vocabulary import Vocabulary
-from kerasner.graph.description import Description
-from kerasner.graph.parts import Parts
 from kerasner.models.detector import DetectorModel
 from kerasner.models.restore import build_tagger
 from kerasner.models.tagger import TaggerModel
 from kerasner.models.weights import get_weights, set_weights
+from kerasner.network.description import Description
+from kerasner.network.spec import ModelSpec
 
 
 def convert_tagger(
@@ -25,7 +25,7 @@ def convert_tagger(
     sources: Sequence[Source],
     sentences: Sequence[list[str]],
     centroids: Sequence[NDArray[Any] | None] = (),
-) -> tuple[TaggerModel, Parts]:
+) -> tuple[TaggerModel, ModelSpec]:
     """Give the model with its tables sorted, in Keras and as float parts. Fail unless they tag `sentences` alike.
 
     `centroids` are those that each word table was trained on, if any.
@@ -41,7 +41,7 @@ def convert_tagger(
     weights = get_weights(model) | {
         f"words_{n}/centroids": own for n, own in enumerate(centroids) if own is not None
     }
-    parts = Parts(description, featuriser, weights).without_order()
+    parts = ModelSpec(description, featuriser, weights).without_order()
     model = build_tagger(parts)
     check_parity(model, parts, sentences)
     return model, parts
@@ -56,11 +56,11 @@ def convert_detector(
     classes: Sequence[str],
     threshold: float,
     types: Sequence[str],
-) -> tuple[DetectorModel, Parts]:
+) -> tuple[DetectorModel, ModelSpec]:
     """Do as `convert_tagger` does, for a detector whose ordinary words are `classes`."""
     description = Description("detector", list(types), model.shape.model_dump(), list(sources), _made_by())
     vocabulary = Vocabulary.of_words(classes, cased=True, folds_digits=True)
-    parts = Parts(
+    parts = ModelSpec(
         replace(description, threshold=threshold), featuriser, get_weights(model), vocabulary
     ).without_order()
     shape = model.get_config()

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kerasner.arrays.ops import Array
-from kerasner.graph.parts import Parts, Weights
-from kerasner.graph.weights import Stored
-from kerasner.graph.word_stage import encode_words
+from kerasner.network.spec import ModelSpec, Weights
+from kerasner.network.weights import WeightStore
+from kerasner.network.word_stage import encode_words
 from kerasner.text.words import Words
 
 _LEVELS = 63
@@ -19,7 +19,7 @@ _HEADROOM = 1.05
 _MOST_WORDS = 4000
 
 
-class _Measuring(Stored):
+class _Measuring(WeightStore):
     """Notes the largest value of each input to each matrix."""
 
     def __init__(self, weights: Weights) -> None:
@@ -31,7 +31,7 @@ class _Measuring(Stored):
         return super().multiply(inputs, name, columns)
 
 
-def quantize(parts: Parts, words: Iterable[str]) -> Parts:
+def quantize(parts: ModelSpec, words: Iterable[str]) -> ModelSpec:
     """Give the int8 tagger. The ranges of the word stage's values are measured on `words`, in every letter case."""
     weights, shape = as_float(parts).weights, parts.description.architecture
     for name, largest in _ranges(replace(parts, weights=weights), words).items():
@@ -50,9 +50,9 @@ def quantize(parts: Parts, words: Iterable[str]) -> Parts:
     return replace(parts, weights=weights, description=replace(parts.description, quantized=True))
 
 
-def as_float(parts: Parts) -> Parts:
+def as_float(parts: ModelSpec) -> ModelSpec:
     """Give the float model. What an int8 one has lost stays lost, and word tables stay as they are."""
-    stored = Stored(parts.weights)
+    stored = WeightStore(parts.weights)
     weights = {
         name: stored[name] if f"{name}/steps" in stored else value
         for name, value in parts.weights.items()
@@ -61,7 +61,7 @@ def as_float(parts: Parts) -> Parts:
     return replace(parts, weights=weights, description=replace(parts.description, quantized=False))
 
 
-def _ranges(parts: Parts, words: Iterable[str]) -> Weights:
+def _ranges(parts: ModelSpec, words: Iterable[str]) -> Weights:
     distinct = sorted(set(words))
     sample = distinct[:: len(distinct) // _MOST_WORDS + 1]
     forms = Words.of([form for word in sample for form in (word, word.lower(), word.upper())]).normalised()

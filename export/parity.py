@@ -9,9 +9,9 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from kerasner.errors import KerasnerError
-from kerasner.graph.parts import Parts
+from kerasner.modelfile.model_file import ModelFile
+from kerasner.network.spec import ModelSpec
 from kerasner.runtime.detector import Detector
-from kerasner.runtime.model_file import ModelFile
 from kerasner.runtime.tagger import Tagger
 from kerasner.text.tags import to_bioes
 from kerasner.training.batches import Encoded
@@ -22,7 +22,7 @@ _TIE = 1e-3
 _DETECTOR_RUN = 128
 
 
-def check_parity(model: Any, parts: Parts, sentences: Sequence[list[str]]) -> None:
+def check_parity(model: Any, parts: ModelSpec, sentences: Sequence[list[str]]) -> None:
     """Compare a Keras model with the graph of its float parts, on sentences as the Keras model reads them."""
     if parts.description.kind == "detector":
         sentences = [tokens[:_DETECTOR_RUN] for tokens in sentences]
@@ -41,7 +41,7 @@ def check_parity(model: Any, parts: Parts, sentences: Sequence[list[str]]) -> No
             )
 
 
-def _graph_tags(model: Any, parts: Parts, sentences: Sequence[list[str]]) -> NDArray[np.int32]:
+def _graph_tags(model: Any, parts: ModelSpec, sentences: Sequence[list[str]]) -> NDArray[np.int32]:
     if parts.description.kind == "detector":
         return Detector(ModelFile.of(parts)).read(sentences).classes.astype(np.int32)
     # The Keras model gets its tokens already split at digits, and gives its whole best path.

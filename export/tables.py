@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kerasner.features.centroids import FEWEST_ROWS, choose_centroids, fit_centroids
-from kerasner.graph.parts import Parts, Weights
+from kerasner.network.spec import ModelSpec, Weights
 
 
-def product_quantize(parts: Parts) -> Parts:
+def product_quantize(parts: ModelSpec) -> ModelSpec:
     """Compress the large word tables of a model whose tables are sorted. Words of the first tier keep their int8 rows.
 
     A table that has centroids already, because it was trained on them, loses nothing.
@@ -32,7 +32,7 @@ def product_quantize(parts: Parts) -> Parts:
     return replace(parts, weights=weights)
 
 
-def keep_commonest(parts: Parts, share: float) -> Parts:
+def keep_commonest(parts: ModelSpec, share: float) -> ModelSpec:
     """Keep this share of every table's words, by their tiers."""
     weights, vocabularies = dict(parts.weights), []
     for number, vocabulary in enumerate(parts.featuriser.vocabularies):

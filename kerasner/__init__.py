@@ -14,10 +14,11 @@ from kerasner.errors import KerasnerError
 from kerasner.runtime.tagger import Entity, Tagger
 
 if TYPE_CHECKING:
-    from kerasner.data.corpus import Corpus as Corpus
-    from kerasner.data.formats import read as read
+    from kerasner.corpus.formats import read as read
+    from kerasner.corpus.types import Corpus as Corpus
     from kerasner.evaluation.scores import Scores as Scores
     from kerasner.jobs.compare import compare as compare
+    from kerasner.jobs.detector import train_detector as train_detector
     from kerasner.jobs.evaluate import evaluate as evaluate
     from kerasner.jobs.evaluate import evaluate_detector as evaluate_detector
     from kerasner.jobs.export import export_model as export_model
@@ -28,13 +29,12 @@ if TYPE_CHECKING:
     from kerasner.jobs.train import distill as distill
     from kerasner.jobs.train import train as train
     from kerasner.jobs.tune import tune as tune
-    from kerasner.jobs.unseen import train_detector as train_detector
     from kerasner.runtime.detector import Detector as Detector
 
 __all__ = ["Entity", "KerasnerError", "Tagger"]
 
 _MODULES = {
-    "Corpus": "data.corpus",
+    "Corpus": "corpus.types",
     "Detector": "runtime.detector",
     "Run": "jobs.run",
     "Scores": "evaluation.scores",
@@ -44,10 +44,10 @@ _MODULES = {
     "evaluate": "jobs.evaluate",
     "evaluate_detector": "jobs.evaluate",
     "export_model": "jobs.export",
-    "read": "data.formats",
+    "read": "corpus.formats",
     "suggest": "jobs.suggest",
     "train": "jobs.train",
-    "train_detector": "jobs.unseen",
+    "train_detector": "jobs.detector",
     "train_seeds": "jobs.seeds",
     "tune": "jobs.tune",
 }

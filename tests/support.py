@@ -15,7 +15,7 @@ import pytest
 from hypothesis import strategies as st
 
 from kerasner.cli import build_app
-from kerasner.data.corpus import sentences_of
+from kerasner.corpus.types import sentences_of
 from kerasner.data.datasets import load_dataset
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -74,7 +74,7 @@ def demo_sentences(part="train"):
 
 def demo_features(**settings):
     """A config for the demo corpus without downloads, and the data prepared for it."""
-    from kerasner.training.config import TaggerConfig
+    from kerasner.config.settings import TaggerConfig
     from kerasner.training.tagger.data import load_data
     from kerasner.training.tagger.prepared import prepare
 

@@ -16,10 +16,10 @@ from itertools import accumulate
 from pathlib import Path
 
 from kerasner import Tagger
-from kerasner.data.corpus import sentences_of
+from kerasner.corpus.types import sentences_of
 from kerasner.data.datasets import load_dataset
-from kerasner.data.documents import read_texts
-from kerasner.runtime.model_file import model_path
+from kerasner.documents.sentences import read_texts
+from kerasner.modelfile.model_file import model_path
 from kerasner.text.pieces import PIECE, utf8
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"

@@ -13,7 +13,7 @@ from rawtext import f1, raw_documents
 
 from kerasner import Tagger, read
 from kerasner.console import print_table
-from kerasner.data.corpus import Document
+from kerasner.corpus.types import Document
 from kerasner.data.datasets import load_dataset
 from kerasner.evaluation.predictions import labelled_names, predict
 from kerasner.evaluation.scores import grouped, score

@@ -7,8 +7,8 @@ import random
 import re
 from pathlib import Path
 
-from kerasner.data.corpus import Document, Sentence
-from kerasner.data.writing import as_conll
+from kerasner.corpus.types import Document, Sentence
+from kerasner.corpus.writing import as_conll
 from kerasner.text.tags import Span
 from kerasner.text.tokens import Tokenizer
 

@@ -12,14 +12,14 @@ from pathlib import Path
 import numpy as np
 
 from kerasner import Tagger
-from kerasner.data.corpus import inside_entities, only_types, sentences_of
+from kerasner.config.building import build_config
+from kerasner.config.settings import DetectorConfig
+from kerasner.corpus.types import inside_entities, only_types, sentences_of
 from kerasner.data.datasets import load_dataset
-from kerasner.evaluation.detection import Truth, score_detector
-from kerasner.jobs.unseen import run_detector_training
+from kerasner.evaluation.detector import Truth, score_detector
+from kerasner.jobs.detector import run_detector_training
 from kerasner.runtime.detector import Detector, class_key
-from kerasner.training.config import DetectorConfig
 from kerasner.training.detector.data import load_detector_data
-from kerasner.training.settings import build_config
 
 PERSONS = {"dataset": "conll2003", "types": ["PER"], "epochs": 8}
 NAMES = {"dataset": "conll2003", "types": ["PER", "ORG", "LOC"]}

@@ -3,9 +3,9 @@
 import random
 import sys
 
-from kerasner.data.corpus import Document
-from kerasner.data.formats import read
-from kerasner.data.writing import as_jsonl
+from kerasner.corpus.formats import read
+from kerasner.corpus.types import Document
+from kerasner.corpus.writing import as_jsonl
 
 if __name__ == "__main__":
     file, count = sys.argv[1:]

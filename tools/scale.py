@@ -16,12 +16,12 @@ from itertools import islice
 from pathlib import Path
 
 from kerasner import read
-from kerasner.data.corpus import sentences_of
+from kerasner.corpus.types import sentences_of
+from kerasner.corpus.writing import as_conll
 from kerasner.data.datasets import load_dataset
-from kerasner.data.writing import as_conll
 from kerasner.evaluation.speed import made_up_sentences, peak_megabytes
 from kerasner.lexicon.lists import load_lexicon, write_names
-from kerasner.runtime.model_file import ModelFile
+from kerasner.modelfile.model_file import ModelFile
 from kerasner.text.tokens import Tokenizer
 
 COMMAND = """
@@ -73,15 +73,15 @@ def untrained(path: Path, lexicons=(), labels=None) -> None:
     from kerasner.training.startup import start_tensorflow
 
     start_tensorflow()
+    from kerasner.config.settings import TaggerConfig
     from kerasner.export.convert import convert_tagger
     from kerasner.export.int8 import quantize
     from kerasner.export.tables import product_quantize
     from kerasner.runtime.reference import with_reference
-    from kerasner.training.config import TaggerConfig
+    from kerasner.training.shrinking.narrowing import narrow_shape
+    from kerasner.training.shrinking.pruning import pruned_shape
     from kerasner.training.tagger.data import load_data
-    from kerasner.training.tagger.narrowing import narrow_shape
     from kerasner.training.tagger.prepared import prepare
-    from kerasner.training.tagger.pruning import pruned_shape
     from kerasner.training.tagger.trainer import initial_model
 
     config = TaggerConfig(dataset="conll2003")
@@ -143,7 +143,7 @@ def corpus(folder: Path, _: argparse.Namespace) -> None:
     from kerasner.training.startup import start_tensorflow
 
     start_tensorflow()
-    from kerasner.training.config import TaggerConfig
+    from kerasner.config.settings import TaggerConfig
     from kerasner.training.data import TrainingData
     from kerasner.training.tagger.prepared import prepare
     from kerasner.training.tagger.trainer import TaggerTrainer

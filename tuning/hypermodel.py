@@ -7,9 +7,9 @@ from typing import Any
 import keras
 import keras_tuner
 
-from kerasner.training.config import TaggerConfig
+from kerasner.config.building import build_config
+from kerasner.config.settings import TaggerConfig
 from kerasner.training.loop import Epoch, Loop
-from kerasner.training.settings import build_config
 from kerasner.training.tagger.data import load_data
 from kerasner.training.tagger.prepared import prepare
 from kerasner.training.tagger.trainer import TaggerTrainer, initial_model

@@ -10,9 +10,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.process import BaseProcess
 
+from kerasner.config.settings import TaggerConfig
 from kerasner.console import say
 from kerasner.errors import KerasnerError
-from kerasner.training.config import TaggerConfig
 from kerasner.training.startup import start_tensorflow
 from kerasner.training.tagger.prepared import PreparedData
 

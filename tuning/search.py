@@ -11,13 +11,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from kerasner.config.building import differences, validated, write_config
+from kerasner.config.migration import resumed, upgraded
+from kerasner.config.settings import TaggerConfig
 from kerasner.console import say
 from kerasner.errors import KerasnerError
 from kerasner.files import check_empty, write_text
-from kerasner.training.config import TaggerConfig
 from kerasner.training.locks import holding
-from kerasner.training.migration import resumed, upgraded
-from kerasner.training.settings import differences, validated, write_config
 from kerasner.training.startup import start_tensorflow
 from kerasner.training.tagger.data import load_data
 from kerasner.training.tagger.prepared import PreparedData, prepare

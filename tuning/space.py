@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from kerasner.config.building import read_toml, validated
+from kerasner.config.settings import TaggerConfig
 from kerasner.errors import KerasnerError
 from kerasner.models.architecture import Architecture
-from kerasner.training.config import TaggerConfig
-from kerasner.training.settings import read_toml, validated
 
 SPACES = Path(__file__).with_name("spaces")
 # The other settings shape the features, which all trials share.

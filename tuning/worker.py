@@ -10,12 +10,12 @@ import keras
 import keras_tuner
 from keras_tuner.src.distribute.oracle_client import OracleClient
 
+from kerasner.config.settings import TaggerConfig
 from kerasner.errors import KerasnerError
-from kerasner.training.config import TaggerConfig
 from kerasner.training.loop import Loop
-from kerasner.training.tagger.narrowing import narrow_shape
+from kerasner.training.shrinking.narrowing import narrow_shape
+from kerasner.training.shrinking.pruning import pruned_shape
 from kerasner.training.tagger.prepared import PreparedData
-from kerasner.training.tagger.pruning import pruned_shape
 from kerasner.training.tagger.trainer import TaggerTrainer, initial_model
 from kerasner.tuning.costs import file_bytes, tagging_cost
 from kerasner.tuning.proposals import OBJECTIVE

@@ -63,7 +63,7 @@ def _traceable(function: Callable[Arguments, Array]) -> Callable[Arguments, Arra
 def on_shortcut(values: Array) -> bool:
     """Say whether an array is part of a graph's shortcut, which only a short, plain line of text takes.
 
-    `kerasner.graph.reading.is_plain` says what that is. Array code may then leave out what such a text cannot need.
+    `kerasner.network.reading.is_plain` says what that is. Array code may then leave out what such a text cannot need.
     """
     return False
 

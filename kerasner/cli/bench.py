@@ -22,7 +22,7 @@ def command(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Check that a model gives its stored answers on this machine, and measure its speed."""
-    from kerasner.data.lines import read_lines
+    from kerasner.documents.lines import read_lines
     from kerasner.evaluation.speed import made_up_sentences, measure
     from kerasner.runtime.reference import failed_references
     from kerasner.runtime.tagger import Tagger

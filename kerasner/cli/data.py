@@ -38,9 +38,9 @@ def check(
     keep_empty: reading.KeepEmpty = False,
 ) -> None:
     """Report what labelled files hold, and what may be wrong with them."""
-    from kerasner.data import checks
-    from kerasner.data.corpus import labels_of, respell
-    from kerasner.data.formats import read
+    from kerasner.corpus import checks
+    from kerasner.corpus.formats import read
+    from kerasner.corpus.types import labels_of, respell
 
     held = list(more or [])
     test = test or ([held.pop()] if held else [])
@@ -87,10 +87,10 @@ def convert(
     keep_empty: reading.KeepEmpty = False,
 ) -> None:
     """Write any labelled file in IOB2, as JSON Lines or as columns, or as raw texts with their spans."""
-    from kerasner.data.checks import warnings_for
-    from kerasner.data.formats import read
-    from kerasner.data.formats.sources import companions
-    from kerasner.data.writing import as_conll, as_jsonl, as_spans_jsonl
+    from kerasner.corpus.checks import warnings_for
+    from kerasner.corpus.formats import read
+    from kerasner.corpus.formats.sources import companions
+    from kerasner.corpus.writing import as_conll, as_jsonl, as_spans_jsonl
     from kerasner.files import check_output, write_text
 
     inputs = [file, *companions(file)]

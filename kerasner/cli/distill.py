@@ -37,9 +37,9 @@ def command(
     resume: options.Resume = False,
 ) -> None:
     """Train a tagger on text that a transformer labels, with or without labelled data."""
+    from kerasner.config.settings import TaggerConfig
     from kerasner.jobs.setup import config_and_folder
     from kerasner.jobs.train import run_training
-    from kerasner.training.config import TaggerConfig
 
     settings = given(
         teacher=teacher, text=[*(text or []), *(more_text or [])], dataset=dataset, train=train, dev=dev,

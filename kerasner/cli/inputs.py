@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from kerasner.console import progress
-from kerasner.data.collection import Collection, Origin
+from kerasner.documents.collection import Collection, Origin
 from kerasner.errors import KerasnerError
 from kerasner.text.pieces import Piece, cut_document
 

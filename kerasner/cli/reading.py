@@ -1,4 +1,4 @@
-"""Options of every command that reads labelled files. Each is a keyword of `kerasner.data.formats.read`."""
+"""Options of every command that reads labelled files. Each is a keyword of `kerasner.corpus.formats.read`."""
 
 from typing import Annotated
 

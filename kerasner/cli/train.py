@@ -59,11 +59,11 @@ def command(
     ] = True,
 ) -> None:
     """Train a tagger, score it, and export it to ONNX."""
+    from kerasner.config.settings import TaggerConfig
     from kerasner.jobs.folds import run_folds
     from kerasner.jobs.seeds import run_seeds, seeds_in
     from kerasner.jobs.setup import config_and_folder
     from kerasner.jobs.train import run_training
-    from kerasner.training.config import TaggerConfig
 
     settings = given(
         dataset=dataset, data_dir=data_dir, train=train, dev=dev, test=test, encoding=encoding, strict=strict,

@@ -50,9 +50,9 @@ def command(
     resume: options.Resume = False,
 ) -> None:
     """Search for the best settings, and write them to best.toml."""
+    from kerasner.config.settings import TaggerConfig
     from kerasner.jobs.setup import config_and_folder
     from kerasner.jobs.tune import make_plan, run_search, within_size
-    from kerasner.training.config import TaggerConfig
     from kerasner.tuning.display import show_settings
     from kerasner.tuning.search import work_for
     from kerasner.tuning.space import Space

@@ -43,9 +43,9 @@ def train(
     resume: options.Resume = False,
 ) -> None:
     """Learn the ordinary words of labelled sentences or of plain text."""
+    from kerasner.config.settings import DetectorConfig
+    from kerasner.jobs.detector import run_detector_training
     from kerasner.jobs.setup import config_and_folder
-    from kerasner.jobs.unseen import run_detector_training
-    from kerasner.training.config import DetectorConfig
 
     settings = given(
         dataset=dataset, data_dir=data_dir, train=train, dev=dev, test=test, encoding=encoding, strict=strict,

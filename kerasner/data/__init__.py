@@ -1,1 +1,1 @@
-"""Corpus formats, named data sets and word vectors."""
+"""Named resources: data sets and word vectors, where they are found, and how they are downloaded."""

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from kerasner.data.corpus import Document, Sentence, Source
+from kerasner.corpus.formats import read
+from kerasner.corpus.splits import Splits
+from kerasner.corpus.types import Document, Sentence, Source
 from kerasner.data.download import locate
-from kerasner.data.formats import read
-from kerasner.data.lines import read_lines
 from kerasner.data.locations import folders_for
 from kerasner.data.remotes import DATASETS
-from kerasner.data.splits import Splits
+from kerasner.documents.lines import read_lines
 from kerasner.errors import KerasnerError
 from kerasner.text.tags import Span
 

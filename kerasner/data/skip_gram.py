@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kerasner.console import progress
-from kerasner.data.documents import read_sentences
+from kerasner.documents.sentences import read_sentences
 from kerasner.errors import KerasnerError
 from kerasner.files import check_output, replacing
 from kerasner.text.normal import normalise

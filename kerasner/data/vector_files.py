@@ -15,7 +15,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from kerasner.data.compressed import open_compressed
+from kerasner.documents.compressed import open_compressed
 from kerasner.errors import KerasnerError, place
 
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kerasner.data.corpus import Source
+from kerasner.corpus.types import Source
 from kerasner.data.download import check_available, locate
 from kerasner.data.locations import folders_for
 from kerasner.data.remotes import SENNA_TERMS, VECTORS

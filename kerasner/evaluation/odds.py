@@ -7,10 +7,10 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from kerasner.graph.networks import build_emission_graph
-from kerasner.graph.roles import by_role
-from kerasner.graph.weights import Stored
-from kerasner.runtime.model_file import ModelFile
+from kerasner.modelfile.model_file import ModelFile
+from kerasner.network.networks import build_emission_graph
+from kerasner.network.roles import by_role
+from kerasner.network.weights import WeightStore
 from kerasner.runtime.session import Session, token_feeds
 from kerasner.text.pieces import cut_sentences
 from kerasner.text.tags import Span, bioes_tags, to_bioes
@@ -21,7 +21,7 @@ def span_log_odds(model: ModelFile, sentences: Sequence[Sequence[str]], spans: S
 
     Spans count the tokens of all `sentences` laid end to end. Each sentence is read alone.
     """
-    parts, labels = model.parts(), model.description.labels
+    parts, labels = model.spec(), model.description.labels
     session = Session(replace(model, graph=build_emission_graph(parts)))
     order = by_role(len(labels)).argsort()
     wanted, first = {at for start, end, _ in spans for at in range(start, end)}, 0
@@ -33,7 +33,7 @@ def span_log_odds(model: ModelFile, sentences: Sequence[Sequence[str]], spans: S
         first += int(bounds[-1])
     numbers = {tag: number for number, tag in enumerate(bioes_tags(labels))}
     has_moves, outside = model.description.architecture["transitions"], numbers["O"]
-    moves = Stored(parts.weights)["crf/transitions"] if has_moves else np.zeros((len(numbers),) * 2)
+    moves = WeightStore(parts.weights)["crf/transitions"] if has_moves else np.zeros((len(numbers),) * 2)
 
     def log_odds(start: int, end: int, label: str) -> float:
         tags = [numbers[tag] for tag in to_bioes([Span(0, end - start, label)], end - start)]

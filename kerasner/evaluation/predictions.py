@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from kerasner.data.corpus import Document, Sentence
-from kerasner.data.partial import may_be_entity
+from kerasner.corpus.partial import may_be_entity
+from kerasner.corpus.types import Document, Sentence
 from kerasner.runtime.tagger import Tagger
 from kerasner.text.tags import Span
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from kerasner.data.corpus import Source
+from kerasner.corpus.types import Source
 from kerasner.evaluation.confidence import f1_intervals, reliability
 from kerasner.evaluation.mistakes import KINDS, Mistake, confusion
 from kerasner.evaluation.pages import Chart, Series, render

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 
-from kerasner.data.corpus import Document
+from kerasner.corpus.types import Document
 from kerasner.evaluation.pages import render
 from kerasner.evaluation.predictions import Passage
 from kerasner.evaluation.report import marked_context

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kerasner.data.corpus import Document, Place
+from kerasner.corpus.types import Document, Place
 from kerasner.evaluation.mistakes import Mistake, find_mistakes
 from kerasner.evaluation.odds import span_log_odds
 from kerasner.evaluation.predictions import predict

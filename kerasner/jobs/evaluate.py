@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from kerasner.console import say
-from kerasner.data.checks import warnings_for
-from kerasner.data.corpus import Document, labels_of, only_types, respell_documents, sentences_of
-from kerasner.data.formats import read
+from kerasner.corpus.checks import warnings_for
+from kerasner.corpus.formats import read
+from kerasner.corpus.types import Document, labels_of, only_types, respell_documents, sentences_of
 from kerasner.evaluation import report as pages
-from kerasner.evaluation.detection import DetectionScores, detection_report, score_detector
+from kerasner.evaluation.detector import DetectionScores, detection_report, score_detector
 from kerasner.evaluation.predictions import labelled_names, marked_documents, predict
 from kerasner.evaluation.scores import Evaluation, Rates, score
 from kerasner.files import check_output, write_text
 from kerasner.jobs.arguments import StrPath, paths_in
 from kerasner.jobs.run import METRICS, read_run
+from kerasner.modelfile.model_file import model_path
 from kerasner.runtime.detector import Detector
-from kerasner.runtime.model_file import model_path
 from kerasner.runtime.tagger import Tagger
 
 _RECALLS = (-2, 0, 1, 2, 3, 4, 6)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from kerasner.data.corpus import Document, Sentence, sentences_of
+from kerasner.corpus.types import Document, Sentence, sentences_of
 from kerasner.data.datasets import load_dataset
 from kerasner.errors import KerasnerError
 from kerasner.evaluation.predictions import predict
@@ -12,12 +12,12 @@ from kerasner.evaluation.scores import score
 from kerasner.export.compress import compress
 from kerasner.export.int8 import as_float
 from kerasner.files import check_output
-from kerasner.graph.parts import Parts
-from kerasner.graph.weights import keras_weights
 from kerasner.jobs.arguments import StrPath, parse_size, paths_in
 from kerasner.jobs.evaluate import read_gold
 from kerasner.jobs.setup import leaving_no_trace
-from kerasner.runtime.model_file import ModelFile, model_path
+from kerasner.modelfile.model_file import ModelFile, model_path
+from kerasner.network.spec import ModelSpec
+from kerasner.network.weights import keras_weights
 from kerasner.runtime.tagger import Tagger
 from kerasner.training.startup import start_tensorflow
 
@@ -84,7 +84,7 @@ def export_model(
     else:
         gold = read_gold(dev, original.labels, tokenizer=original.tokenizer, **reading)
     start_tensorflow()
-    parts, sentences = file.parts(), [sentence.tokens for sentence in sentences_of(gold)]
+    parts, sentences = file.spec(), [sentence.tokens for sentence in sentences_of(gold)]
     if quantize == "none" and source.name == "model.onnx" and source.with_name("model.keras").exists():
         parts = _with_exact_weights(parts, source.with_name("model.keras"))
     _check_against_keras(parts, sentences)
@@ -106,7 +106,7 @@ def _own_answers(tagger: Tagger) -> list[Document]:
     return [Document([Sentence(passage.sentence.tokens, list(passage.predicted))]) for passage in passages]
 
 
-def _with_exact_weights(parts: Parts, saved: Path) -> Parts:
+def _with_exact_weights(parts: ModelSpec, saved: Path) -> ModelSpec:
     """Take the matrices that int8 rounded from the run's Keras model."""
     import keras
 
@@ -118,7 +118,7 @@ def _with_exact_weights(parts: Parts, saved: Path) -> Parts:
     return replace(floats, weights=floats.weights | rounded)
 
 
-def _check_against_keras(parts: Parts, sentences: list[list[str]]) -> None:
+def _check_against_keras(parts: ModelSpec, sentences: list[list[str]]) -> None:
     from kerasner.export.parity import check_parity
     from kerasner.models.restore import build_tagger
 

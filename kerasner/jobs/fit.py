@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from kerasner.config.settings import TaggerConfig
 from kerasner.console import progress
-from kerasner.data.corpus import Document
-from kerasner.data.splits import Splits
-from kerasner.runtime.model_file import ModelFile
+from kerasner.corpus.splits import Splits
+from kerasner.corpus.types import Document
+from kerasner.modelfile.model_file import ModelFile
 from kerasner.runtime.tagger import Tagger
-from kerasner.training.config import TaggerConfig
 from kerasner.training.data import TrainingData
 from kerasner.training.loop import Loop
 from kerasner.training.startup import start_tensorflow

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from kerasner.config.building import build_config, differences, write_config
+from kerasner.config.settings import LEFT_TO_THE_DATA, Config, RunConfig
 from kerasner.console import in_notebook, progress, say
 from kerasner.errors import KerasnerError
 from kerasner.files import check_empty, check_format, read_json, write_json, write_text
 from kerasner.jobs.run import METRICS, METRICS_FORMAT
-from kerasner.training.config import LEFT_TO_THE_DATA, Config, RunConfig
 from kerasner.training.locks import holding
 from kerasner.training.loop import Diverged, Loop, Trainer
-from kerasner.training.settings import build_config, differences, write_config
 
 CONFIG, DIVERGED, SEEDS = "config.toml", "diverged.txt", "seeds.json"
 PARITY_SENTENCES = 4000

@@ -7,9 +7,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from kerasner.config.settings import TaggerConfig
 from kerasner.console import say
-from kerasner.data.corpus import Document, labels_of, sentences_of
-from kerasner.data.splits import deal_folds, with_rest
+from kerasner.corpus.splits import deal_folds, with_rest
+from kerasner.corpus.types import Document, labels_of, sentences_of
 from kerasner.errors import KerasnerError
 from kerasner.evaluation.folds import FoldScores, folds_page, summarise
 from kerasner.evaluation.predictions import predict
@@ -25,7 +26,6 @@ from kerasner.jobs.run import Run
 from kerasner.jobs.setup import called_from_python
 from kerasner.jobs.train import run_training
 from kerasner.labelling.tasks import DOCCANO, LABEL_STUDIO, PRODIGY, Tasks
-from kerasner.training.config import TaggerConfig
 from kerasner.training.locks import holding
 from kerasner.training.tagger.data import load_data
 

@@ -7,12 +7,12 @@ label, and had different data, give their views on it.
 
 from pathlib import Path
 
-from kerasner.data.corpus import Document, sentences_of
-from kerasner.data.splits import deal_folds, with_rest
+from kerasner.config.settings import TaggerConfig
+from kerasner.corpus.splits import deal_folds, with_rest
+from kerasner.corpus.types import Document, sentences_of
 from kerasner.evaluation.slips import Slip, find_slips
 from kerasner.jobs.fit import fit_once
 from kerasner.runtime.tagger import Tagger
-from kerasner.training.config import TaggerConfig
 from kerasner.training.data import TrainingData
 
 _EPOCH_SHARE = 0.3

@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from kerasner.data.corpus import Source
-from kerasner.data.formats import read
+from kerasner.corpus.formats import read
+from kerasner.corpus.types import Source
 from kerasner.errors import KerasnerError
-from kerasner.evaluation.detection import DetectionScores
+from kerasner.evaluation.detector import DetectionScores
 from kerasner.evaluation.mistakes import Mistake, find_mistakes
 from kerasner.evaluation.pages import render
 from kerasner.evaluation.predictions import predict

@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from kerasner.config.building import write_config
+from kerasner.config.settings import TaggerConfig
 from kerasner.console import progress, say
 from kerasner.errors import KerasnerError
 from kerasner.evaluation.significance import Spread, spread
@@ -16,9 +18,7 @@ from kerasner.jobs.folder import CONFIG, DIVERGED, SEEDS, check_folder
 from kerasner.jobs.run import METRICS, Run
 from kerasner.jobs.setup import called_from_python
 from kerasner.runtime.cores import usable_cores
-from kerasner.training.config import TaggerConfig
 from kerasner.training.locks import holding
-from kerasner.training.settings import write_config
 
 
 @dataclass(frozen=True)

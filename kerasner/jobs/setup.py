@@ -14,20 +14,20 @@ from typing import Any
 
 import numpy as np
 
+from kerasner.config.building import build_config, read_toml
+from kerasner.config.kept_english import given_first_english, say_if_replaced
+from kerasner.config.migration import resumed
+from kerasner.config.settings import Config, TaggerConfig
 from kerasner.console import say
-from kerasner.data.checks import warnings_for
-from kerasner.data.formats import read
-from kerasner.data.writing import as_spans_jsonl
+from kerasner.corpus.checks import warnings_for
+from kerasner.corpus.formats import read
+from kerasner.corpus.writing import as_spans_jsonl
 from kerasner.errors import KerasnerError
 from kerasner.files import write_text
 from kerasner.jobs.arguments import StrPath, paths_in
 from kerasner.jobs.folder import CONFIG
 from kerasner.jobs.run import METRICS
-from kerasner.training.config import Config, TaggerConfig
-from kerasner.training.kept_english import given_first_english, say_if_replaced
-from kerasner.training.migration import resumed
-from kerasner.training.settings import build_config, read_toml
-from kerasner.training.tagger.default_start import suits_english
+from kerasner.training.transfer.default_start import suits_english
 
 _PARTS = ("train", "dev", "test")
 _READING = ("encoding", "strict", "tag_column", "keep_empty")

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from kerasner.console import progress, say
-from kerasner.data.collection import Collection, Origin
-from kerasner.data.corpus import Document, labels_of, sentences_of
-from kerasner.data.formats import read
+from kerasner.corpus.formats import read
+from kerasner.corpus.types import Document, labels_of, sentences_of
+from kerasner.documents.collection import Collection, Origin
 from kerasner.errors import KerasnerError
 from kerasner.jobs.arguments import StrPath, paths_in
 from kerasner.labelling.duplicates import SeenTexts, words_of
@@ -17,7 +17,7 @@ from kerasner.labelling.names import NameList
 from kerasner.labelling.pool import Candidate, shortlist
 from kerasner.labelling.selection import choose
 from kerasner.labelling.tasks import Task, Tasks
-from kerasner.runtime.model_file import model_path
+from kerasner.modelfile.model_file import model_path
 from kerasner.runtime.tagger import Tagger, type_names
 from kerasner.text.pieces import Piece, cut_document
 from kerasner.text.tags import Span

@@ -5,10 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from kerasner.config.kept_english import drop_english, keep_english
+from kerasner.config.settings import TaggerConfig
 from kerasner.console import say
-from kerasner.data.corpus import Document, sentences_of
-from kerasner.data.splits import Splits
-from kerasner.data.writing import as_spans_jsonl
+from kerasner.corpus.splits import Splits
+from kerasner.corpus.types import Document, sentences_of
+from kerasner.corpus.writing import as_spans_jsonl
 from kerasner.evaluation.predictions import labelled_names, marked_documents, predict
 from kerasner.evaluation.report import report
 from kerasner.evaluation.scores import Evaluation, score
@@ -18,8 +20,6 @@ from kerasner.jobs.folder import PARITY_SENTENCES, finish, run_once, train_in
 from kerasner.jobs.run import Run
 from kerasner.jobs.setup import called_from_python
 from kerasner.runtime.tagger import Tagger
-from kerasner.training.config import TaggerConfig
-from kerasner.training.kept_english import drop_english, keep_english
 from kerasner.training.startup import start_tensorflow
 from kerasner.training.tagger.data import load_data
 from kerasner.training.tagger.prepared import prepare

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from kerasner.config.settings import TaggerConfig
 from kerasner.evaluation.significance import Spread, spread
 from kerasner.jobs.arguments import StrPath, parse_duration, parse_size
 from kerasner.jobs.setup import called_from_python
-from kerasner.training.config import TaggerConfig
 from kerasner.tuning.ledger import Plan, Record
 from kerasner.tuning.search import search
 from kerasner.tuning.space import Space

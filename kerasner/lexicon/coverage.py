@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kerasner.data.corpus import Sentence
+from kerasner.corpus.types import Sentence
 from kerasner.files import replacing
 from kerasner.lexicon.matching import Lexicon
 from kerasner.text.flat import Text

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from kerasner.data.formats import read
+from kerasner.corpus.formats import read
 from kerasner.data.locations import folders_for
 from kerasner.errors import KerasnerError
 from kerasner.files import check_output

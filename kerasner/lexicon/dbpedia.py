@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from kerasner.console import progress
-from kerasner.data.compressed import open_compressed
+from kerasner.documents.compressed import open_compressed
 from kerasner.errors import KerasnerError, place
 from kerasner.files import check_empty
 from kerasner.lexicon.lists import MAX_NAME, write_names

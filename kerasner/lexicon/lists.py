@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from kerasner.data.corpus import Source
+from kerasner.corpus.types import Source
 from kerasner.data.download import locate
-from kerasner.data.lines import read_lines, split_row
 from kerasner.data.locations import folders_for
 from kerasner.data.remotes import SENNA_LEXICON, SENNA_TERMS
+from kerasner.documents.lines import read_lines, split_row
 from kerasner.errors import KerasnerError, place
 from kerasner.files import check_format, read_json, write_json, write_text
 from kerasner.lexicon.compiling import compile_lexicon

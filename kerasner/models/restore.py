@@ -1,12 +1,12 @@
 """Keras models rebuilt from a model's parts."""
 
-from kerasner.graph.parts import Parts
-from kerasner.graph.weights import keras_weights
 from kerasner.models.tagger import TaggerModel
 from kerasner.models.weights import get_weights, set_weights
+from kerasner.network.spec import ModelSpec
+from kerasner.network.weights import keras_weights
 
 
-def build_tagger(parts: Parts) -> TaggerModel:
+def build_tagger(parts: ModelSpec) -> TaggerModel:
     """Build the Keras model that has these weights. Compressed ones are expanded."""
     weights, featuriser = keras_weights(parts.weights), parts.featuriser
     shapes = (weights[f"words_{number}/codes"].shape for number in range(len(featuriser.vocabularies)))

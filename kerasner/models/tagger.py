@@ -7,13 +7,13 @@ import keras
 import tensorflow as tf
 
 from kerasner.features.characters import CASE_CLASSES
-from kerasner.graph.decoding import SURE
 from kerasner.layers import CRF, CharCNN, Highway, StackedBiLSTM, chain
 from kerasner.layers.dropout import ByteDropout
 from kerasner.layers.types import Tensor
 from kerasner.models.architecture import Architecture
 from kerasner.models.staged import StagedModel, lookup_table
 from kerasner.models.word_table import WordTable
+from kerasner.network.decoding import SURE
 from kerasner.text.tags import bioes_tags
 
 _AS_IN_FORMAT_1: dict[str, Any] = {"transitions": True, "context": False}
@@ -100,7 +100,7 @@ class TaggerModel(StagedModel):
         self.crf = CRF(tags=tags, trainable=shape.loss == "crf" and shape.transitions, name="crf")
         self.crf.build((None, None, len(tags)))
         self.sharpness = self.add_weight((), "ones", trainable=False, name="sharpness")
-        # Only the exported graph reads whole documents. `kerasner.graph.context` says what these weights are.
+        # Only the exported graph reads whole documents. `kerasner.network.context` says what these weights are.
         sizes = {"own": (4, 4, len(self.labels)), "across": (4, 4), "outside": (1,)} if shape.context else {}
         self.context = [
             self.add_weight(size, "zeros", trainable=False, name=f"context_{name}")

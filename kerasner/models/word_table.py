@@ -7,8 +7,8 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
-from kerasner.graph.weights import as_int8_rows
 from kerasner.layers.types import Shape, Tensor
+from kerasner.network.weights import as_int8_rows
 
 
 @keras.saving.register_keras_serializable("kerasner")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kerasner.runtime.model_file import ModelFile
+from kerasner.modelfile.model_file import ModelFile
 from kerasner.runtime.session import Session, text_feeds, token_feeds
 from kerasner.text.pieces import Piece, cut_sentences, cut_texts, in_groups
 from kerasner.text.tokens import Tokenizer

@@ -3,8 +3,8 @@
 The texts are fixed, so that no sentence of the user's travels with the model.
 """
 
-from kerasner.graph.description import Reference
-from kerasner.runtime.model_file import ModelFile
+from kerasner.modelfile.model_file import ModelFile
+from kerasner.network.description import Reference
 from kerasner.runtime.tagger import Tagger
 
 TEXTS = (

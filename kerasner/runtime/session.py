@@ -10,7 +10,7 @@ import numpy as np
 import onnxruntime
 
 from kerasner.errors import KerasnerError
-from kerasner.runtime.model_file import ModelFile
+from kerasner.modelfile.model_file import ModelFile
 from kerasner.text.pieces import utf8
 
 Feeds = dict[str, Any]

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from kerasner.errors import KerasnerError
+from kerasner.modelfile.model_file import ModelFile
 from kerasner.runtime.cores import in_order, usable_cores
 from kerasner.runtime.display import TaggedText
-from kerasner.runtime.model_file import ModelFile
 from kerasner.runtime.session import Feeds, Session, text_feeds, token_feeds
 from kerasner.text.pieces import Piece, cut_sentences, cut_texts, in_groups
 from kerasner.text.tags import Span, to_iob2

@@ -4,10 +4,10 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from kerasner.data.corpus import Sentence
+from kerasner.config.settings import SizedConfig
+from kerasner.corpus.types import Sentence
 from kerasner.text.tags import Span
 from kerasner.training.batches import Example
-from kerasner.training.config import SizedConfig
 
 
 def replace_names(sentence: Sentence, substitute: Callable[[list[str], str], list[str]]) -> Sentence:

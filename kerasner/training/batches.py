@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kerasner.data.corpus import Document, Sentence
+from kerasner.corpus.types import Document, Sentence
 from kerasner.features.batches import by_length, grid
 from kerasner.features.featuriser import Featuriser
 from kerasner.text.flat import Text

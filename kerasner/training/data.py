@@ -6,16 +6,16 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from kerasner.config.settings import RunConfig
 from kerasner.console import say
-from kerasner.data.checks import across_splits, conflicting_sentences, warnings_for
-from kerasner.data.corpus import Document, Note, Source, labels_of, respell_documents, sentences_of
+from kerasner.corpus.checks import across_splits, conflicting_sentences, warnings_for
+from kerasner.corpus.formats import read
+from kerasner.corpus.partial import Partial, leave_open
+from kerasner.corpus.splits import Splits, split_off_dev
+from kerasner.corpus.types import Document, Note, Source, labels_of, respell_documents, sentences_of
 from kerasner.data.datasets import dataset_source, load_dataset
-from kerasner.data.formats import read
-from kerasner.data.partial import Partial, leave_open
-from kerasner.data.splits import Splits, split_off_dev
 from kerasner.errors import KerasnerError
 from kerasner.text.tokens import Tokenizer
-from kerasner.training.config import RunConfig
 
 MAX_LABELS = 200
 

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import chain, cycle, pairwise
 
-from kerasner.data.corpus import Sentence, Source
+from kerasner.config.settings import RunConfig
+from kerasner.corpus.types import Sentence, Source
 from kerasner.features.featuriser import Featuriser
 from kerasner.lexicon.lists import load_lexicon
 from kerasner.lexicon.matching import Lexicon
 from kerasner.text.normal import split_digits
 from kerasner.text.tokens import Tokenizer
 from kerasner.text.words import Words
-from kerasner.training.config import RunConfig
 
 
 def word_counts(sentences: Iterable[Sentence], *, splits_digits: bool = False) -> Counter[str]:

@@ -92,7 +92,7 @@ def prepare_bert(work: Path) -> None:
 
 def sizes(name: str, work: Path) -> tuple[float, float]:
     """Megabytes of the model, and of the packages that run it."""
-    from kerasner.runtime.model_file import ENGLISH, model_path
+    from kerasner.modelfile.model_file import ENGLISH, model_path
 
     kind, _, detail = name.partition(":")
     if kind == "kerasner":

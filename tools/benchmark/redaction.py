@@ -19,7 +19,7 @@ from presidio_analyzer import AnalyzerEngine
 from rawtext import raw_documents
 
 import kerasner
-from kerasner.runtime.presidio import offline_analyzer
+from kerasner.integrations.presidio import offline_analyzer
 
 CORPORA = {"WikiGold": "wikigold", "Worldwide": "worldwide"}
 DEFAULT = "Presidio's default"

@@ -24,9 +24,9 @@ from rawtext import f1, raw_documents, spaced
 
 import kerasner
 from kerasner import Tagger, read
-from kerasner.data.corpus import sentences_of
+from kerasner.corpus.types import sentences_of
 from kerasner.data.datasets import load_dataset
-from kerasner.runtime.model_file import ModelFile
+from kerasner.modelfile.model_file import ModelFile
 from kerasner.text.pieces import cut_texts, in_groups
 from kerasner.text.tokens import Tokenizer
 
@@ -90,7 +90,7 @@ def context_cost(model: str, texts: list[str]) -> float:
     """The share of throughput that document context takes. The two taggers take turns, call by call."""
     file = ModelFile.read(model)
     alone = file.described(architecture=file.description.architecture | {"context": False})
-    taggers, ratios = [Tagger(ModelFile.of(own.parts())) for own in (alone, file)], []
+    taggers, ratios = [Tagger(ModelFile.of(own.spec())) for own in (alone, file)], []
     for group in list(in_groups(cut_texts(texts))) * REPEATS:
         seconds = [timeit(partial(tagger.tag_pieces, group), number=1) for tagger in taggers]
         ratios.append(seconds[0] / seconds[1])

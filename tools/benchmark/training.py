@@ -19,8 +19,8 @@ from peers import install_release
 
 def time_kerasner(title: str, folder: Path, package: Path | None = None) -> None:
     """Run the command itself, with the test set as its dev set, until an epoch reaches 90."""
+    from kerasner.corpus.writing import as_conll
     from kerasner.data.datasets import load_dataset
-    from kerasner.data.writing import as_conll
 
     (folder / "test.txt").write_text("".join(as_conll(load_dataset("conll2003").test)))
     command = ["-m", "kerasner", "train", "--dataset", "conll2003", "--dev", "test.txt", "--output", title]
@@ -42,7 +42,7 @@ def time_spacy(folder: Path, minutes: float) -> None:
     import spacy
     from spacy.tokens import Doc, DocBin
 
-    from kerasner.data.corpus import sentences_of
+    from kerasner.corpus.types import sentences_of
     from kerasner.data.datasets import load_dataset
 
     splits, vocab = load_dataset("conll2003"), spacy.blank("en").vocab

@@ -19,8 +19,8 @@ from rawtext import raw_documents
 from tokenizers import Tokenizer
 
 import kerasner
-from kerasner.data.corpus import sentences_of
-from kerasner.runtime.model_file import model_path
+from kerasner.corpus.types import sentences_of
+from kerasner.modelfile.model_file import model_path
 
 
 def main() -> None:

@@ -16,14 +16,14 @@ from labels import TOKENIZER, as_documents, ordered_texts
 from names import people, places, with_other_names
 from vectors import COMPONENTS, ENCODER, GUESSES, write_table
 
-from kerasner.data.corpus import Document, Source, sentences_of
-from kerasner.data.writing import as_jsonl
+from kerasner.config.building import build_config
+from kerasner.config.settings import TaggerConfig
+from kerasner.corpus.types import Document, Source, sentences_of
+from kerasner.corpus.writing import as_jsonl
 from kerasner.files import replacing, write_text
 from kerasner.jobs.train import run_training
-from kerasner.runtime.model_file import ENGLISH, ModelFile
-from kerasner.training.config import TaggerConfig
-from kerasner.training.distill.spacy_teacher import spacy_entities
-from kerasner.training.settings import build_config
+from kerasner.modelfile.model_file import ENGLISH, ModelFile
+from kerasner.training.teachers.spacy_teacher import spacy_entities
 
 TEACHER = "en_core_web_trf"
 PASSAGES = 7000

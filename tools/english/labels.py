@@ -6,7 +6,7 @@ import json
 from itertools import pairwise
 from pathlib import Path
 
-from kerasner.data.corpus import Document, Sentence
+from kerasner.corpus.types import Document, Sentence
 from kerasner.text.tags import Span
 from kerasner.text.tokens import Tokenizer
 

@@ -17,7 +17,7 @@ from rows import ROWS, Bench
 
 import kerasner
 from kerasner.console import print_table
-from kerasner.data.corpus import sentences_of
+from kerasner.corpus.types import sentences_of
 from kerasner.data.datasets import load_dataset
 from kerasner.files import write_text
 

@@ -9,18 +9,18 @@ import numpy as np
 
 import kerasner
 from kerasner import Tagger
+from kerasner.config.building import build_config
+from kerasner.config.settings import TaggerConfig
 from kerasner.console import say
-from kerasner.data.corpus import Document, labels_of, only_types, sentences_of
-from kerasner.data.splits import Splits, deal_folds
-from kerasner.data.writing import as_jsonl
+from kerasner.corpus.splits import Splits, deal_folds
+from kerasner.corpus.types import Document, labels_of, only_types, sentences_of
+from kerasner.corpus.writing import as_jsonl
 from kerasner.evaluation.predictions import Passage, predict
 from kerasner.evaluation.scores import score
 from kerasner.jobs.fit import fit
 from kerasner.jobs.judges import judge_labels
 from kerasner.lexicon.lists import write_names
 from kerasner.text.tags import Span
-from kerasner.training.config import TaggerConfig
-from kerasner.training.settings import build_config
 from kerasner.training.tagger.data import load_data
 
 NAMES = ("PER", "ORG", "LOC")

@@ -14,7 +14,7 @@ import tempfile
 from itertools import islice
 from pathlib import Path
 
-from kerasner.data.documents import read_sentences
+from kerasner.documents.sentences import read_sentences
 from kerasner.text.tokens import Tokenizer
 
 WRITE_POOL = "--write-pool"

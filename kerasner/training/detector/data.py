@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from kerasner.data.corpus import Document, Sentence, Source, labels_of, only_types, sentences_of
-from kerasner.data.documents import read_sentences
-from kerasner.data.splits import Splits, split_off_small_dev
+from kerasner.config.settings import DetectorConfig
+from kerasner.corpus.splits import Splits, split_off_small_dev
+from kerasner.corpus.types import Document, Sentence, Source, labels_of, only_types, sentences_of
+from kerasner.documents.sentences import read_sentences
 from kerasner.errors import KerasnerError
 from kerasner.text.tags import Span
 from kerasner.text.tokens import Tokenizer
 from kerasner.training.augment import replace_names
-from kerasner.training.config import DetectorConfig
 from kerasner.training.data import TrainingData, load_labelled
 from kerasner.training.detector.classes import class_keys
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kerasner.data.corpus import Sentence, inside_entities
+from kerasner.config.settings import DetectorConfig
+from kerasner.corpus.types import Sentence, inside_entities
 from kerasner.models.detector import IGNORED
 from kerasner.runtime.detector import ENTITY, REST
-from kerasner.training.config import DetectorConfig
 from kerasner.training.detector.classes import classes_of
 
 

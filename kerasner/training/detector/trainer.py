@@ -6,14 +6,14 @@ from collections.abc import Callable
 import keras
 import numpy as np
 
-from kerasner.data.corpus import inside_entities, sentences_of
+from kerasner.config.settings import DetectorConfig
+from kerasner.corpus.types import inside_entities, sentences_of
 from kerasner.features.characters import Alphabet
 from kerasner.features.featuriser import Featuriser
 from kerasner.models.architecture import DetectorArchitecture
 from kerasner.models.detector import DetectorModel
 from kerasner.runtime.detector import REST, Reading
 from kerasner.training.batches import Encoded
-from kerasner.training.config import DetectorConfig
 from kerasner.training.data import TrainingData
 from kerasner.training.detector.data import ordinary_words, with_random_names
 from kerasner.training.detector.targets import epoch_targets

@@ -1,15 +1,15 @@
 """The tagger's documents: labelled ones, and text that a teacher or a list of names labels."""
 
-from kerasner.data.corpus import labels_of, sentences_of
-from kerasner.data.partial import leave_open
+from kerasner.config.settings import TaggerConfig
+from kerasner.corpus.partial import leave_open
+from kerasner.corpus.types import labels_of, sentences_of
 from kerasner.data.vectors import check_vectors
 from kerasner.errors import KerasnerError
 from kerasner.runtime.tagger import Tagger
-from kerasner.training.config import TaggerConfig
 from kerasner.training.data import TrainingData, load_labelled
-from kerasner.training.distill.labelling import load_with_teacher
-from kerasner.training.tagger.listed import load_with_names
-from kerasner.training.tagger.model_vectors import is_model
+from kerasner.training.supervision.name_lists import load_with_names
+from kerasner.training.teachers.labelling import load_with_teacher
+from kerasner.training.transfer.model_vectors import is_model
 
 
 def load_data(config: TaggerConfig, *, with_test: bool = True) -> TrainingData:

@@ -3,19 +3,19 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from kerasner.config.settings import SizedConfig, TaggerConfig
 from kerasner.console import say
-from kerasner.data.corpus import Document, Sentence, Source, labels_of, sentences_of
+from kerasner.corpus.types import Document, Sentence, Source, labels_of, sentences_of
 from kerasner.errors import KerasnerError
 from kerasner.features.characters import Alphabet
 from kerasner.features.featuriser import Featuriser
 from kerasner.text.normal import split_digits
 from kerasner.text.tags import Span
 from kerasner.training.batches import Encoded, Example, examples_of
-from kerasner.training.config import SizedConfig, TaggerConfig
 from kerasner.training.data import MAX_LABELS, TrainingData
 from kerasner.training.features import features_fingerprint, load_lexicons, word_counts
-from kerasner.training.tagger.finetune import Pretrained, meaning
 from kerasner.training.tagger.tables import Table, arrange, load_table, random_table
+from kerasner.training.transfer.fine_tuning import Pretrained, meaning
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kerasner.data.corpus import Source
+from kerasner.config.settings import TaggerConfig
+from kerasner.corpus.types import Source
 from kerasner.data.vectors import load_vectors
 from kerasner.features.centroids import FEWEST_ROWS, GROUP, fit_centroids, snapped
 from kerasner.features.vocabulary import FIRST_TIER, Vocabulary, tiers_of_ranks
 from kerasner.text.words import Words
-from kerasner.training.config import TaggerConfig
-from kerasner.training.tagger.model_vectors import is_model, model_vectors
+from kerasner.training.transfer.model_vectors import is_model, model_vectors
 
 _RANDOM_SIZE = 50
 _SPREAD = 0.65

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kerasner.data.corpus import Sentence
-from kerasner.data.partial import allows
+from kerasner.corpus.partial import allows
+from kerasner.corpus.types import Sentence
 from kerasner.text.tags import bioes_tags, to_bioes
 
 _LEAST_PROBABILITY = 1e-6

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 import keras
 import numpy as np
 
+from kerasner.config.settings import TaggerConfig
 from kerasner.console import progress, say
 from kerasner.features.vocabulary import UNKNOWN
 from kerasner.layers.types import Tensor
@@ -14,19 +15,18 @@ from kerasner.models.tagger import TaggerModel
 from kerasner.models.weights import get_weights, set_weights
 from kerasner.training.augment import Augmenter
 from kerasner.training.batches import Encoded, Example, Inputs
-from kerasner.training.config import TaggerConfig
+from kerasner.training.calibration.context import prior_context
+from kerasner.training.calibration.dev_set import DevSet
+from kerasner.training.calibration.fitting import fit_on_dev
 from kerasner.training.loop import Diverged, Epoch, Loop
+from kerasner.training.shrinking.narrowing import narrowed
+from kerasner.training.shrinking.pruning import pruned
+from kerasner.training.shrinking.retraining import DROPOUT_SHARE, imitation_loss, retraining_config
 from kerasner.training.steps import Step, cosine_pace
-from kerasner.training.tagger.calibration import fit_on_dev
-from kerasner.training.tagger.context import prior_context
-from kerasner.training.tagger.dev_set import DevSet
-from kerasner.training.tagger.narrowing import narrowed
-from kerasner.training.tagger.partial_loss import PartialLoss
+from kerasner.training.supervision.partial_loss import PartialLoss
 from kerasner.training.tagger.prepared import PreparedData
-from kerasner.training.tagger.pruning import pruned
-from kerasner.training.tagger.retraining import DROPOUT_SHARE, imitation_loss, retraining_config
 from kerasner.training.tagger.targets import tag_numbers, targets_of
-from kerasner.training.tagger.widening import widen
+from kerasner.training.transfer.widening import widen
 
 
 def initial_model(config: TaggerConfig, data: PreparedData) -> TaggerModel:

@@ -1,0 +1,1 @@
+"""Labelled data: its types, the formats that it is read from and written to, splits and checks."""

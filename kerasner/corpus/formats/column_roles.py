@@ -1,0 +1,118 @@
+"""Which column of a file holds the tokens, which the tags, and which an id."""
+
+import re
+from collections import Counter
+from itertools import groupby
+from typing import NamedTuple
+
+from kerasner.corpus.formats.parts import Input
+from kerasner.corpus.formats.token_rows import TOKEN, chosen_column, find_column, plain_names
+from kerasner.corpus.types import Note, Place
+from kerasner.errors import KerasnerError
+from kerasner.text.schemes import parse_tag
+
+_PHRASES = frozenset("NP VP PP ADJP ADVP SBAR PRT CONJP INTJ LST UCP NC VC PC".split())
+_INDEX = re.compile(r"\d+(?:[-.]\d+)?")
+_DIGIT = re.compile(r"\d")
+_OUTER_SHARE = 0.9
+
+Column = tuple[str, ...]
+
+
+class Roles(NamedTuple):
+    """The positions of a file's columns.
+
+    `group` is that of a sentence's or a document's id. `numbered` says that the first counts the words, so
+    that a row such as `3-4` is no word. `labels` are the values in the column of tags.
+    """
+
+    width: int
+    token: int
+    tag: int
+    group: int | None = None
+    numbered: bool = False
+    labels: frozenset[str] = frozenset()
+
+
+def find_roles(
+    rows: list[list[str]], names: list[str], file: Input, first: Place, notes: list[Note]
+) -> Roles:
+    """Decide the roles from all rows of the commonest width, and from the columns' names if there are any."""
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+    if not widths:
+        return Roles(2, 0, 1)
+    width = widths.most_common(1)[0][0]
+    columns = list(zip(*(cells for cells in rows if len(cells) == width), strict=True))
+    if file.tag_column:
+        tag = chosen_column(file.tag_column, names[:width], width, first)
+    else:
+        tag = _tag_column(columns, first, notes)
+    others = [index for index in range(width) if index != tag]
+    numeric = {index for index in others if all(map(_INDEX.fullmatch, columns[index]))}
+    group = None
+    # Before the token there may be ids of documents, of sentences and of the tokens themselves.
+    while len(others) > 1 and not numeric.issuperset(others[1:]):
+        column = columns[others[0]]
+        if _is_group_id(column, others[0] in numeric):
+            group = others[0] if group is None or others[0] in numeric else group
+        elif others[0] not in numeric and not _is_token_id(column):
+            break
+        others.pop(0)
+    named = find_column(plain_names(names[:width]), TOKEN[:5])
+    token = others[0] if named is None else named
+    numbered = token > 0 and 0 in numeric and sum(map(str.isdecimal, columns[0])) > len(columns[0]) / 2
+    return Roles(width, token, tag, group, numbered, frozenset(columns[tag]))
+
+
+def _is_group_id(column: Column, numeric: bool) -> bool:
+    """Say whether the values come in runs, as ids do and words do not. An empty cell goes on with its run."""
+    if not numeric and len(set(column[:200])) > 100:
+        return False
+    runs = [value for value, _ in groupby(filter(None, column))]
+    if len(runs) >= len(column) * 2 / 3:
+        return False
+    return len(set(runs)) == len(runs) > 1 or len(runs) < len(column) / 4
+
+
+def _is_token_id(column: Column) -> bool:
+    return len(column) > 3 and all(map(_DIGIT.search, column)) and len({cell[0] for cell in column}) == 1
+
+
+def _tag_column(columns: list[Column], first: Place, notes: list[Note]) -> int:
+    """Find the column of entity tags, told from phrase chunks, parts of speech and offsets."""
+    with_entities, with_outside = [], []
+    for index, column in enumerate(columns):
+        counts = Counter(column)
+        tags = {tag: parse_tag(tag) for tag in counts if tag != "0"}
+        types = {label for prefix, label in tags.values() if prefix and label}
+        share = sum(counts[tag] for tag, (prefix, _) in tags.items() if prefix) / len(column)
+        filled = 1 - (counts["_"] + counts["-"]) / len(column) if index else 1
+        if types and share > filled / 2 and not types <= _PHRASES:
+            with_entities.append(index)
+        elif ("O" in counts or "o" in counts) and (index or share > 0.5) and not types & _PHRASES:
+            with_outside.append((share, index))
+    if len(with_entities) > 1 and with_entities[0] == 0:
+        with_entities.pop(0)
+    if len({columns[index] for index in with_entities}) > 1:
+        return _outer(columns, with_entities, first, notes)
+    if with_entities and (with_entities[0] or not with_outside):
+        return with_entities[0]
+    return max(with_outside)[1] if with_outside else len(columns) - 1
+
+
+def _outer(columns: list[Column], candidates: list[int], first: Place, notes: list[Note]) -> int:
+    """Pick the first column whose entities hold nearly all those of the others."""
+    inside = {
+        index: {at for at, tag in enumerate(columns[index]) if tag not in ("O", "o", "_", "-")}
+        for index in candidates
+    }
+    anywhere = set().union(*inside.values())
+    numbers = " and ".join(str(index + 1) for index in candidates)
+    outer = next((index for index in candidates if len(inside[index]) >= _OUTER_SHARE * len(anywhere)), None)
+    if outer is None:
+        raise KerasnerError(
+            f"{first}: columns {numbers} hold entity tags, and none is the outer one; pick one with --tag-column"
+        )
+    detail = f"of columns {numbers}, the outer one, {outer + 1}, is read; --tag-column picks another"
+    notes.append(Note("several columns of tags", str(first), detail))
+    return outer

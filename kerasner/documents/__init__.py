@@ -1,0 +1,1 @@
+"""Unlabelled input: finding, opening and streaming files and folders of text."""

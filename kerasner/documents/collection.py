@@ -1,0 +1,136 @@
+"""A collection of unlabelled documents, streamed in pieces from files, folders and standard input."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from kerasner.documents.input_files import file_size, list_files, may_wait, open_input
+from kerasner.documents.json_lines import read_record
+from kerasner.documents.lines import check_encoding, wrong_encoding
+from kerasner.documents.streams import UNDECODABLE, read_blocks, split_lines
+from kerasner.errors import KerasnerError, place
+from kerasner.text.pieces import Piece, cut_document
+
+_JSON_LINES = re.compile(r"\.(jsonl|ndjson)(\.(gz|bz2|xz|zip))?$", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Where a document came from. Each of its pieces carries this as its `record`.
+
+    `number` counts the collection's documents from 1, bad ones included. `file` is None when the collection is
+    a single file. `fields` are those of a JSON record other than its text.
+    """
+
+    number: int
+    file: str | None
+    fields: dict[str, Any]
+
+
+class Collection:
+    """The documents in `paths`: files, compressed files, folders, and `-` for standard input.
+
+    A plain file is one document, or with `lines` each of its lines is. So is each line of a `.jsonl` file, or of any
+    file with `jsonl`. A bad file or record raises `KerasnerError` in its turn, or is passed to `on_bad` and left out.
+    """
+
+    def __init__(
+        self,
+        paths: Iterable[str | os.PathLike[str]],
+        *,
+        lines: bool = False,
+        jsonl: bool = False,
+        encoding: str = "utf-8",
+        on_bad: Callable[[KerasnerError], None] | None = None,
+    ) -> None:
+        check_encoding(encoding)
+        self.lines, self.jsonl, self.encoding, self.on_bad = lines, jsonl, encoding, on_bad
+        given = [os.fspath(path) for path in paths]
+        self.files = [file for path in given for file in list_files(path)]
+        self.size = sum(map(file_size, self.files))
+        self._names_files = len(given) > 1 or self.files != given
+        self._count = 0
+
+    def pieces(self, advance: Callable[[float], object] = int) -> Iterator[Piece | None]:
+        """Yield the documents' pieces, and None before any wait for input. `advance` is told the bytes read."""
+        self._count = 0
+        for path in self.files:
+            left = file_size(path)
+
+            def count(size: int) -> None:
+                nonlocal left
+                advance(min(size, left))
+                left = max(left - size, 0)
+
+            before = self._count
+            try:
+                yield from self._read(path, count)
+            except (OSError, KerasnerError) as error:
+                self._count = max(self._count, before + 1)
+                is_ours = isinstance(error, KerasnerError)
+                self._refuse(
+                    KerasnerError(error if is_ours else f"{path}: {getattr(error, 'strerror', '') or error}")
+                )
+
+    def _read(self, path: str, advance: Callable[[int], None]) -> Iterator[Piece | None]:
+        if pauses := may_wait(path):
+            yield None
+        with open_input(path) as file:
+            # The file in a zip has a name of its own.
+            jsonl = self.jsonl or any(_JSON_LINES.search(str(n)) for n in (path, getattr(file, "name", "")))
+            if not (self.lines or jsonl):
+                if not pauses:  # a bad file gives no output, however late in it the fault is
+                    for _ in self._checked(path, 1, read_blocks(file, self.encoding)):
+                        pass
+                    file.seek(0)
+                yield from self._document(
+                    path, self._checked(path, 1, read_blocks(file, self.encoding, advance)), {}
+                )
+                return
+            number = 0
+            for parts in split_lines(read_blocks(file, self.encoding, advance), pauses=pauses):
+                if parts is None:
+                    yield None
+                else:
+                    number += 1
+                    yield from self._line(path, number, self._checked(path, number, parts), jsonl)
+
+    def _line(self, path: str, number: int, parts: Iterable[str], jsonl: bool) -> Iterator[Piece]:
+        before = self._count
+        try:
+            if not jsonl:
+                yield from self._document(path, parts, {})
+            elif record := read_record(place(path, number), parts):
+                yield from self._document(path, [record[0]], record[1])
+        except KerasnerError as error:
+            self._count = before + 1
+            self._refuse(error)
+
+    def _document(self, path: str, blocks: Iterable[str], fields: dict[str, Any]) -> Iterator[Piece]:
+        """Yield a document's pieces. One that fails part way is ended there, so that output stays well formed."""
+        self._count += 1
+        origin, end = Origin(self._count, path if self._names_files else None, fields), 0
+        try:
+            for piece in cut_document(blocks, origin):
+                end = piece.offset + len(piece.text)
+                yield piece
+        except Exception:
+            if end:
+                yield Piece("", end, True, origin)
+            raise
+
+    def _checked(self, path: str, line: int, blocks: Iterable[str]) -> Iterator[str]:
+        for block in blocks:
+            if UNDECODABLE in block:
+                raise wrong_encoding(
+                    path, line + block.count("\n", 0, block.index(UNDECODABLE)), self.encoding
+                )
+            line += block.count("\n")
+            yield block
+
+    def _refuse(self, error: KerasnerError) -> None:
+        if self.on_bad is None:
+            raise error from None
+        self.on_bad(error)

@@ -1,0 +1,62 @@
+"""Finding and opening the files of a collection."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from kerasner.documents.compressed import open_compressed
+from kerasner.errors import KerasnerError
+
+
+def list_files(path: str) -> list[str]:
+    """Give a folder's files at any depth, sorted, or else `path` alone.
+
+    Hidden files, links to folders, pipes and the file that standard output goes to are left out of a folder. A
+    folder or link that cannot be read is listed, so that it fails in its turn.
+    """
+    if path == "-" or not os.path.isdir(path):
+        if _is_output(path):
+            raise KerasnerError(f"{path} is both an input and the output of this command")
+        return [path]
+    found: list[str] = []
+    walk = os.walk(path, onerror=lambda error: found.append(error.filename))
+    for folder, folders, names in walk:
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        files = (os.path.join(folder, name) for name in names if not name.startswith("."))
+        found += [f for f in files if (os.path.isfile(f) or not os.path.exists(f)) and not _is_output(f)]
+    return sorted(found, key=lambda file: file.split(os.sep))
+
+
+def file_size(path: str) -> int:
+    """Give a file's size in bytes, or 0 if that cannot be known."""
+    with suppress(OSError):
+        return 0 if path == "-" else os.path.getsize(path)
+    return 0
+
+
+def may_wait(path: str) -> bool:
+    """Tell whether `path` can be read only once and may keep its reader waiting, as a pipe does."""
+    return path == "-" or not stat.S_ISREG(os.stat(path).st_mode)
+
+
+@contextmanager
+def open_input(path: str) -> Iterator[IO[bytes]]:
+    """Open a file, which may be compressed, or standard input for `-`."""
+    if path.lower().endswith((".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")):
+        raise KerasnerError(f"{path} is an archive: unpack it, and give the folder")
+    # Python aborts if it exits while a thread waits on `sys.stdin` itself.
+    with (
+        open(sys.stdin.fileno(), "rb", closefd=False) if path == "-" else open_compressed(Path(path)) as file
+    ):
+        yield file
+
+
+def _is_output(path: str) -> bool:
+    with suppress(OSError):
+        output = os.fstat(1)
+        return stat.S_ISREG(output.st_mode) and os.path.samestat(output, os.stat(0 if path == "-" else path))
+    return False

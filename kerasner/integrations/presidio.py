@@ -1,0 +1,184 @@
+"""Presidio on a kerasner model, with no spaCy model to download. This needs the `presidio` extra."""
+
+from collections.abc import Generator, Iterable, Mapping
+from functools import cached_property
+from itertools import tee
+from typing import Any, NamedTuple
+
+from kerasner.runtime.tagger import Entity, Tagger
+
+try:
+    from presidio_analyzer import AnalysisExplanation, AnalyzerEngine, LocalRecognizer, RecognizerResult
+    from presidio_analyzer.nlp_engine import NlpArtifacts, SpacyNlpEngine
+    from presidio_analyzer.predefined_recognizers import EmailRecognizer
+    from spacy.lang.en.stop_words import STOP_WORDS
+    from tldextract import TLDExtract
+except ModuleNotFoundError as error:
+    error.add_note(
+        "kerasner.integrations.presidio needs the 'presidio' extra: pip install 'kerasner[presidio]'"
+    )
+    raise
+
+_NAMES = {
+    "PER": "PERSON", "ORG": "ORGANIZATION", "LOC": "LOCATION", "GPE": "LOCATION", "FAC": "LOCATION", "NORP": "NRP",
+    "DATE": "DATE_TIME", "TIME": "DATE_TIME",
+}  # fmt: skip
+_IMPERSONAL = "CARDINAL EVENT LANGUAGE LAW MISC MONEY ORDINAL PERCENT PRODUCT QUANTITY WORK_OF_ART".split()
+
+
+def presidio_names(labels: Iterable[str]) -> dict[str, str]:
+    """Give Presidio's name for each type. Numbers, products and the like are left out; others keep their own name."""
+    return {label: _NAMES.get(label, label) for label in labels if label not in _IMPERSONAL}
+
+
+class KerasnerRecognizer(LocalRecognizer):
+    """Adds a tagger's entities to an analyzer that has another NLP engine.
+
+    `names` maps the types to report to their names in Presidio, and defaults to `presidio_names`.
+    """
+
+    def __init__(
+        self, tagger: Tagger | None = None, *, names: Mapping[str, str] | None = None, language: str = "en"
+    ) -> None:
+        self.tagger = tagger or Tagger.load()
+        self.names = presidio_names(self.tagger.labels) if names is None else dict(names)
+        super().__init__(sorted(set(self.names.values())), supported_language=language)
+
+    def load(self) -> None:
+        """Do nothing, since the tagger comes loaded."""
+
+    def analyze(
+        self, text: str, entities: list[str], nlp_artifacts: NlpArtifacts | None = None
+    ) -> list[RecognizerResult]:
+        """Find the entities that have one of these names, each with the model's own score."""
+        return [
+            RecognizerResult(name, start, end, score, AnalysisExplanation(type(self).__name__, score))
+            for start, end, label, _, score in self.tagger.tag(text)
+            if (name := self.names.get(label)) and name in entities
+        ]
+
+
+class KerasnerNlpEngine(SpacyNlpEngine):
+    """Gives Presidio its entities, and the words around a pattern's match. The arguments are the recogniser's.
+
+    It runs nothing of spaCy's, but Presidio warns about an engine of any other class.
+    """
+
+    engine_name = "kerasner"
+
+    def __init__(
+        self, tagger: Tagger | None = None, *, names: Mapping[str, str] | None = None, language: str = "en"
+    ) -> None:
+        super().__init__()
+        self.tagger, self.language = tagger or Tagger.load(), language
+        self.names = presidio_names(self.tagger.labels) if names is None else dict(names)
+
+    def load(self) -> None:
+        """Do nothing, since the tagger comes loaded."""
+
+    def is_loaded(self) -> bool:
+        """Say that the engine is ready."""
+        return True
+
+    def process_text(self, text: str, language: str) -> NlpArtifacts:
+        """Tag one text."""
+        return _Artifacts(self, text, self.tagger.tag(text))
+
+    def process_batch(
+        self,
+        texts: Iterable[Any],
+        language: str,
+        batch_size: int = 1,
+        n_process: int = 1,
+        as_tuples: bool = False,
+        **options: Any,
+    ) -> Generator[Any, Any, None]:
+        """Yield each text with its artifacts, and with `as_tuples` its context. The tagger does its own batching."""
+        rows, ahead = tee((str(item[0]), item[1]) if as_tuples else (str(item),) for item in texts)
+        for (text, *context), found in zip(rows, self.tagger.tag_many(row[0] for row in ahead), strict=True):
+            yield text, _Artifacts(self, text, found), *context
+
+    def is_stopword(self, word: str, language: str) -> bool:
+        """Say whether a word is too common in English to count as context."""
+        return language == "en" and word.lower() in STOP_WORDS
+
+    def is_punct(self, word: str, language: str) -> bool:
+        """Say whether a word has no letter or digit."""
+        return not any(map(str.isalnum, word))
+
+    def get_supported_entities(self) -> list[str]:
+        """Give the names of the entities that the engine reports."""
+        return sorted(set(self.names.values()))
+
+    def get_supported_languages(self) -> list[str]:
+        """Give the model's one language."""
+        return [self.language]
+
+
+def offline_analyzer(
+    tagger: Tagger | None = None, *, names: Mapping[str, str] | None = None, language: str = "en"
+) -> AnalyzerEngine:
+    """Give an analyzer with `KerasnerNlpEngine` and Presidio's own patterns, which never uses the network."""
+    engine = KerasnerNlpEngine(tagger, names=names, language=language)
+    analyzer = AnalyzerEngine(nlp_engine=engine, supported_languages=[language])
+    analyzer.registry.recognizers = [
+        _OfflineEmailRecognizer(context=one.context, supported_language=language)
+        if isinstance(one, EmailRecognizer)
+        else one
+        for one in analyzer.registry.recognizers
+    ]
+    return analyzer
+
+
+class _OfflineEmailRecognizer(EmailRecognizer):
+    """Presidio's own downloads the list of public suffixes. This one reads the copy that comes with tldextract."""
+
+    _extract = TLDExtract(cache_dir=None, suffix_list_urls=())
+
+    def validate_result(self, pattern_text: str) -> bool:
+        return bool(self._extract(pattern_text).fqdn)
+
+
+class _Span(NamedTuple):
+    """What Presidio reads of a spaCy span."""
+
+    start_char: int
+    end_char: int
+    label_: str
+    text: str
+
+
+class _Token(str):
+    """What Presidio reads of a spaCy token."""
+
+    @property
+    def text(self) -> str:
+        return str(self)
+
+
+class _Artifacts(NlpArtifacts):
+    """Words are wanted only when a pattern has matched, so the text is split when one is first asked for."""
+
+    def __init__(self, engine: KerasnerNlpEngine, text: str, found: list[Entity]) -> None:
+        kept = [entity for entity in found if entity.label in engine.names]
+        self.entities = [_Span(e.start, e.end, engine.names[e.label], e.text) for e in kept]
+        self.scores = [entity.score for entity in kept]
+        self.nlp_engine, self._engine, self._text = engine, engine, text
+
+    @cached_property
+    def _split(self) -> NlpArtifacts:
+        (split,) = self._engine.tagger.tokenizer.split([self._text])
+        starts = split.starts.tolist()
+        tokens = [_Token(self._text[a:b]) for a, b in zip(starts, split.ends.tolist(), strict=True)]
+        lemmas = [word.lower() for word in split.words]
+        return NlpArtifacts(
+            self.entities, tokens, starts, lemmas, self._engine, self._engine.language, self.scores
+        )
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("tokens", "tokens_indices", "lemmas", "keywords"):
+            raise AttributeError(name)
+        return getattr(self._split, name)
+
+    def to_json(self) -> str:
+        return self._split.to_json()

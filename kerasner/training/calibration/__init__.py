@@ -1,0 +1,1 @@
+"""What is fitted on the dev set after training, so that scores are probabilities."""

@@ -1,0 +1,1 @@
+"""Learning from labels that are incomplete: partial labels, and distant supervision from lists of names."""

@@ -1,0 +1,53 @@
+"""Training data from a list of names: raw text in which the listed names are marked, and the rest is unknown."""
+
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from kerasner.config.settings import TaggerConfig
+from kerasner.console import say
+from kerasner.corpus.partial import leave_open
+from kerasner.corpus.splits import Splits, split_off_small_dev
+from kerasner.corpus.types import Document, Sentence, Source, labels_of, respell_documents, sentences_of
+from kerasner.documents.sentences import read_sentences
+from kerasner.errors import KerasnerError
+from kerasner.labelling.names import NameList
+from kerasner.text.tokens import Tokenizer
+from kerasner.training.data import MAX_LABELS, TrainingData, load_labelled
+
+MOST_SENTENCES = 20_000
+_FEWEST_MATCHES = 5
+
+
+def load_with_names(
+    config: TaggerConfig, path: str, *, with_test: bool, tokenizer: Tokenizer | None
+) -> TrainingData:
+    """Mark the names listed at `path` in `config.text`, and add those sentences to any labelled ones."""
+    tokenizer = tokenizer or (None if config.train or config.dataset else Tokenizer())
+    data = load_labelled(config, with_test=with_test, tokenizer=tokenizer, partial=config.partial)
+    names = NameList.read(path, data.tokenizer, config.encoding)
+    labelled = {tuple(sentence.tokens) for part in data.splits for sentence in sentences_of(part)}
+    texts = (own for own in read_sentences(config.text, data.tokenizer, config.encoding) if own)
+    fresh = list(islice((own for own in texts if tuple(own) not in labelled), MOST_SENTENCES))
+    documents = [Document([Sentence(own, names.find(own), path=config.text[0])]) for own in fresh]
+    respell_documents(documents, labels_of(sentences_of(data.splits.train)))
+    found = labels_of(sentences_of(documents))
+    if found.total() < _FEWEST_MATCHES:
+        raise KerasnerError(
+            f"{path}: its names stand {found.total()} times in the {len(fresh):,} sentences of "
+            f"{', '.join(config.text)}, which is too few to learn from; give more names or more text"
+        )
+    if len(found) > MAX_LABELS:
+        raise KerasnerError(f"{path}: {len(found)} entity types, and the limit is {MAX_LABELS}")
+    first = "the first " if len(fresh) == MOST_SENTENCES else ""
+    say(f"the list marks {found.total():,} names in {first}{len(fresh):,} sentences")
+    if absent := sorted(set(names.labels) - set(map(str.upper, found))):
+        say(f"warning: no listed name of the types {', '.join(absent)} is in the text")
+    leave_open(documents)
+    splits = Splits(data.splits.train + documents, data.splits.dev, data.splits.test)
+    respell_documents(splits.dev + splits.test, labels_of(sentences_of(splits.train)))
+    if not splits.dev:
+        splits = split_off_small_dev(splits, config.dev_share)
+    sources = [Source("list", Path(path).name, "supplied by the user")]
+    sources += [Source("text", Path(file).name, "supplied by the user") for file in config.text]
+    return replace(data, splits=splits, sources=data.sources + sources)

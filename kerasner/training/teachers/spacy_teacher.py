@@ -1,0 +1,87 @@
+"""A spaCy pipeline as a source of labels."""
+
+import importlib.util
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from kerasner.errors import KerasnerError
+from kerasner.text.tags import Span
+from kerasner.training.teachers.cache import Reader, cached_answers
+
+_BLOCK = 16
+_UNUSED = [
+    "tagger",
+    "morphologizer",
+    "parser",
+    "senter",
+    "attribute_ruler",
+    "lemmatizer",
+    "trainable_lemmatizer",
+]
+_STRIDE, _WINDOWS = 120, 8
+"""A transformer's windows of 144 pieces overlap less than spaCy's do, and go in batches that fit a CPU's cache."""
+
+
+def is_spacy_pipeline(teacher: str) -> bool:
+    """Tell whether a teacher is a pipeline's folder, or an installed pipeline's name."""
+    if Path(teacher).is_dir():
+        return Path(teacher, "config.cfg").exists()
+    package = importlib.util.find_spec(teacher) if teacher.isidentifier() else None
+    return bool(package and package.origin and Path(package.origin).with_name("meta.json").exists())
+
+
+def spacy_entities(teacher: str, texts: Sequence[str], *, threads: int = 1) -> list[list[Span]]:
+    """Give each text's entities, by their characters."""
+    rows = cached_answers(teacher, texts, partial(_load, teacher, threads), _BLOCK)
+    return [[Span(*entity) for entity in row] for row in rows]
+
+
+def _load(teacher: str, threads: int) -> Reader:
+    import spacy
+
+    try:
+        nlp = spacy.load(teacher, exclude=_UNUSED)
+    except (OSError, ValueError) as error:
+        raise KerasnerError(
+            f"cannot load the teacher '{teacher}': {str(error).strip().splitlines()[0]}"
+        ) from error
+    if "transformer" in nlp.pipe_names:
+        _speed_up(nlp.get_pipe("transformer").model, threads)
+    return partial(_read, nlp)
+
+
+def _read(nlp: Any, texts: Sequence[str]) -> list[list[tuple[int, int, str]]]:
+    """Pipelines have not learnt from line ends, so they get words alone, and a blank line as a sentence's start."""
+    from spacy.tokens import Doc
+
+    tokens = [[token for token in nlp.make_doc(text) if not token.is_space] for text in texts]
+
+    def plain(text: str, own: list[Any]) -> Any:
+        gaps = [text[first.idx + len(first) : second.idx] for first, second in pairwise(own)]
+        spaces, starts = [*map(bool, gaps), False], [True, *(gap.count("\n") > 1 or None for gap in gaps)]
+        return Doc(
+            nlp.vocab, [token.text for token in own], spaces[: len(own)], sent_starts=starts[: len(own)]
+        )
+
+    return [
+        [(own[e.start].idx, own[e.end - 1].idx + len(own[e.end - 1]), e.label_) for e in doc.ents]
+        for own, doc in zip(tokens, nlp.pipe(map(plain, texts, tokens)), strict=True)
+    ]
+
+
+def _speed_up(model: Any, threads: int) -> None:
+    """Run the encoder's layers in bfloat16 where the processor has it."""
+    import torch
+
+    torch.set_num_threads(threads)
+    for node in model.walk():
+        if node.attrs.get("window", 0) > _STRIDE:
+            node.attrs.update(stride=_STRIDE, batch_size=_WINDOWS)
+        for layer in (module for shim in node.shims for module in shim._model.modules()):
+            if type(layer).__name__ == "BertEncoderLayer" and torch.cpu._is_avx512_bf16_supported():
+                layer.to(torch.bfloat16)
+                layer.register_forward_pre_hook(lambda _, given: (given[0].to(torch.bfloat16), *given[1:]))
+                layer.register_forward_hook(lambda _, __, result: result.float())

@@ -1,0 +1,91 @@
+"""A Hugging Face token classifier as a source of labels."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from kerasner.errors import KerasnerError
+from kerasner.training.teachers.cache import cached_answers
+
+Prediction = list[tuple[str, float]]
+"""For each word of a sentence, the teacher's tag and its probability."""
+
+_BLOCK = 1024
+_BATCH_PIECES = 1024
+
+
+def teacher_predictions(
+    teacher: str, sentences: Sequence[list[str]], *, threads: int = 1
+) -> list[Prediction]:
+    """Give each word's tag and probability."""
+    rows = cached_answers(teacher, sentences, lambda: _Classifier(teacher, threads).read, _BLOCK)
+    return [[(sys.intern(tag), chance) for tag, chance in row] for row in rows]
+
+
+class _Classifier:
+    def __init__(self, name: str, threads: int) -> None:
+        import torch
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        torch.set_num_threads(threads)
+        try:
+            self.splitter = transformers.AutoTokenizer.from_pretrained(
+                name, add_prefix_space=True, trust_remote_code=False
+            )
+            model = transformers.AutoModelForTokenClassification.from_pretrained(
+                name, use_safetensors=True, trust_remote_code=False
+            ).eval()
+        except (ImportError, OSError, ValueError) as error:
+            raise KerasnerError(
+                f"cannot load the teacher '{name}': {str(error).strip().splitlines()[0]}"
+            ) from error
+        if not self.splitter.is_fast:
+            raise KerasnerError(
+                f"the teacher '{name}' has no fast tokeniser, so its pieces cannot be matched with words; "
+                "choose a model that comes with a tokenizer.json"
+            )
+        self.tags = model.config.id2label
+        if "O" not in self.tags.values():
+            raise KerasnerError(f"'{name}' is not an entity tagger: its labels do not include O")
+        self.max_pieces = min(self.splitter.model_max_length, 512)
+        if torch.cuda.is_available():
+            self.model = model.cuda()
+        elif getattr(torch.cpu, "_is_avx512_bf16_supported", bool)():
+            # Far faster where the processor has it, and it changes very few labels.
+            self.model = model.to(torch.bfloat16)
+        else:
+            self.model = model.float()
+
+    def read(self, sentences: Sequence[list[str]]) -> list[Prediction]:
+        """A word takes its first piece's tag. Words past the teacher's length limit get probability 0."""
+        sizes = [len(ids) for ids in self._encode(sentences)["input_ids"]]
+        predictions: list[Prediction] = [[("O", 0.0)] * len(tokens) for tokens in sentences]
+        waiting = np.argsort(sizes)[::-1].tolist()
+        while waiting:
+            count = max(_BATCH_PIECES // sizes[waiting[0]], 1)
+            batch, waiting = waiting[:count], waiting[count:]
+            pieces = self._encode([sentences[i] for i in batch], padding=True, return_tensors="pt")
+            chances, tags = (part.tolist() for part in self._classify(pieces))
+            for row, index in enumerate(batch):
+                for piece, word in reversed(list(enumerate(pieces.word_ids(row)))):
+                    if word is not None:
+                        predictions[index][word] = (
+                            self.tags[tags[row][piece]],
+                            round(chances[row][piece], 2),
+                        )
+        return predictions
+
+    def _encode(self, sentences: Sequence[list[str]], **options: Any) -> Any:
+        return self.splitter(
+            list(sentences), is_split_into_words=True, truncation=True, max_length=self.max_pieces, **options
+        )
+
+    def _classify(self, pieces: Any) -> Any:
+        import torch
+
+        with torch.inference_mode():
+            return self.model(**pieces.to(self.model.device)).logits.float().softmax(-1).max(-1)

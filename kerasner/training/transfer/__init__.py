@@ -1,0 +1,1 @@
+"""Starting from a trained model: fine-tuning it, adding types to it, or using its word vectors."""

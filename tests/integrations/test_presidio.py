@@ -1,0 +1,118 @@
+import json
+import runpy
+import socket
+import sys
+
+import pytest
+
+from support import ROOT
+
+presidio = pytest.importorskip("presidio_analyzer", reason="the presidio extra is not installed")
+
+from kerasner.integrations.presidio import (  # noqa: E402
+    KerasnerNlpEngine,
+    KerasnerRecognizer,
+    offline_analyzer,
+    presidio_names,
+)
+
+LETTER = "🚀 Maria Okafor flew to Germany.\r\n\r\nWrite to mo@example.com, or pay by 4111 1111 1111 1111.\r\n"
+
+
+@pytest.fixture(autouse=True)
+def _offline(monkeypatch):
+    for owner, name in ((socket, "getaddrinfo"), (socket.socket, "connect")):
+        monkeypatch.setattr(owner, name, lambda *_, **__: pytest.fail("the network was used"))
+
+
+@pytest.fixture(scope="module")
+def analyzer(english):
+    return offline_analyzer(english)
+
+
+@pytest.fixture
+def redact(monkeypatch):
+    def redact(*arguments):
+        monkeypatch.setattr(sys, "argv", ["redact.py", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit:
+            runpy.run_path(str(ROOT / "examples" / "redact.py"), run_name="__main__")
+        return exit.value.code
+
+    return redact
+
+
+def found(text, results):
+    return {r.entity_type: text[r.start : r.end] for r in results}
+
+
+def test_names_come_from_the_model_and_the_rest_from_patterns(analyzer, english):
+    results = analyzer.analyze(LETTER, "en", ["PERSON", "LOCATION", "EMAIL_ADDRESS", "CREDIT_CARD"])
+    assert found(LETTER, results) == {
+        "PERSON": "Maria Okafor",
+        "LOCATION": "Germany",
+        "EMAIL_ADDRESS": "mo@example.com",
+        "CREDIT_CARD": "4111 1111 1111 1111",
+    }
+    assert next(r.score for r in results if r.entity_type == "PERSON") == english.tag(LETTER)[0].score
+    assert analyzer.analyze("", "en") == []
+
+
+def test_a_word_near_a_match_raises_its_score(analyzer):
+    texts = ["🚀 It is 212-555-0199.", "🚀 Her phone is 212-555-0199."]
+    scores = [analyzer.analyze(text, "en", ["PHONE_NUMBER"])[0].score for text in texts]
+    assert scores == pytest.approx([0.4, 0.75])
+
+
+def test_the_engine_serves_a_plain_analyzer_and_batches(english, caplog):
+    engine = KerasnerNlpEngine(english, names={"LOC": "PLACE"})
+    batches = presidio.BatchAnalyzerEngine(presidio.AnalyzerEngine(nlp_engine=engine))
+    results = batches.analyze_iterator(iter(["Maria Okafor flew to Germany.", "", 7]), "en")
+    assert [[(r.entity_type, r.start) for r in own] for own in results] == [[("PLACE", 21)], [], []]
+    assert "nlp engine should be" not in caplog.text
+    ((_, artifacts, context),) = engine.process_batch([("To Germany!", 5)], "en", as_tuples=True)
+    assert (context, artifacts.keywords) == (5, ["germany"])
+    assert json.loads(artifacts.to_json())["tokens"] == ["To", "Germany", "!"]
+
+
+def test_the_recogniser_joins_another_engine(english):
+    other = offline_analyzer(english, names={"LOC": "LOCATION"})
+    other.registry.add_recognizer(KerasnerRecognizer(english))
+    (result,) = other.analyze(LETTER, "en", ["PERSON"], return_decision_process=True)
+    assert (result.start, result.end, result.analysis_explanation.recognizer) == (2, 14, "KerasnerRecognizer")
+
+
+def test_a_model_s_own_types_keep_their_names():
+    assert presidio_names(["PER", "MONEY", "PATIENT"]) == {"PER": "PERSON", "PATIENT": "PATIENT"}
+
+
+def test_the_recipe_redacts_a_folder_and_leaves_out_what_it_cannot_read(redact, write, tmp_path, capsys):
+    letter = write(LETTER, "in/2024/letter.txt")
+    write(b"Zo\xeb", "in/latin.txt")
+    write("Ada".encode("utf-16-le"), "in/wide.txt")
+    assert redact(tmp_path / "in", tmp_path / "out", "--recall", 0) == 1
+    (copy,) = (tmp_path / "out").rglob("*.txt")
+    assert copy == tmp_path / "out/2024/letter.txt"
+    assert copy.read_bytes().decode() == (
+        "🚀 <PERSON> flew to <LOCATION>.\r\n\r\nWrite to <EMAIL_ADDRESS>, or pay by <CREDIT_CARD>.\r\n"
+    )
+    assert letter.read_bytes() == LETTER.encode()
+    assert capsys.readouterr().err.count("left out") == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["in"], "new folder"),
+        (["in/out"], "outside"),
+        (["out", "--entities", "PERSON", "PER"], "no entity PER;"),
+    ],
+)
+def test_the_recipe_refuses_before_it_writes(
+    redact, write, tmp_path, monkeypatch, capsys, arguments, message
+):
+    letter = write(LETTER, "in/letter.txt")
+    monkeypatch.chdir(tmp_path)
+    assert redact("in", *arguments) == 2
+    assert message in capsys.readouterr().err
+    assert set(tmp_path.rglob("*")) == {letter, letter.parent}
+    assert letter.read_bytes() == LETTER.encode()

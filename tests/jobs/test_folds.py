@@ -1,0 +1,136 @@
+import json
+import re
+import shlex
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from kerasner import KerasnerError, Tagger, read
+from kerasner.corpus.splits import deal_folds
+from kerasner.corpus.types import Document, labels_of, sentences_of
+from kerasner.evaluation.folds import estimate, folds_page, summarise
+from kerasner.evaluation.odds import span_log_odds
+from kerasner.evaluation.scores import Rates, score
+from kerasner.evaluation.slip_reports import slip_tasks, slips_page
+from kerasner.evaluation.slips import find_slips
+from kerasner.text.tags import Span
+from support import ROOT, demo_sentences, run_command
+
+
+def test_folds_keep_documents_and_their_copies_whole():
+    sentences = demo_sentences()
+    documents = [Document(sentences[at : at + 5]) for at in range(0, 200, 5)]
+    folds = deal_folds([*documents, replace(documents[0])], 4)
+    assert sum(map(len, folds)) == 41
+    assert sorted(fold.count(documents[0]) for fold in folds) == [0, 0, 0, 2]
+    entities = [labels_of(sentences_of(fold)).total() for fold in folds]
+    assert max(entities) < 1.3 * min(entities)
+    assert sum(map(len, deal_folds([Document(sentences[:40])], 4))) == 40
+    with pytest.raises(KerasnerError, match="too few for 4 folds"):
+        deal_folds([Document(sentences[:3])], 4)
+
+
+def test_the_interval_and_the_advice():
+    found = estimate([0.70, 0.72, 0.74, 0.76, 0.78])
+    assert (found.mean, found.high - found.mean) == pytest.approx(
+        (0.74, 2.776 * 0.03162 * 0.45**0.5), abs=1e-4
+    )
+
+    def scores(rising, flat):
+        return replace(score([]), types={"<b>": Rates(0, 0, rising, 10), "flat": Rates(0, 0, flat, 10)})
+
+    folds = [[scores(0.5, 0.9), scores(0.6 + noise, 0.9 + noise)] for noise in (-0.002, 0, 0.002)]
+    rising, flat = summarise(folds, "<b>"), summarise(folds, "flat")
+    assert (rising.advice, flat.advice, rising.support) == ("would help", "would add little", 30)
+    assert rising.curve == pytest.approx([0.5, 0.6])
+    assert "<td>&lt;b&gt;" in folds_page("x", {"<b>": rising, None: flat}, [0.5, 1], 3)
+
+
+def test_slips_have_their_line_and_fix(write):
+    rows = (
+        "Obama O|flew O|to O|Oslo B-LCO|. O||She O|<i> O|met B-LOC|with B-PER|Angela I-PER|Merkel I-PER|. O"
+    )
+    path, tagger = write(rows.replace("|", "\n")), Tagger.load()
+    documents = read(path).documents
+    slips = find_slips([(tagger, documents)])
+    assert {slip.fix: slip.place for slip in slips} == {
+        "add 'Obama' (PER)": f"{path}, line 1",
+        "change 'Oslo' (LCO) to 'Oslo' (LOC)": f"{path}, line 4",
+        "remove 'met' (LOC)": f"{path}, line 9",
+        "change 'with Angela Merkel' (PER) to 'Angela Merkel' (PER)": f"{path}, line 10",
+    }
+    assert dict(task[:2] for task in slip_tasks(slips, documents)) == {
+        "Obama flew to Oslo .": [(0, 5, "PER"), (14, 18, "LOC")],
+        "She <i> met with Angela Merkel .": [(17, 30, "PER")],
+    }
+    assert "<i>" not in slips_page("x", slips)
+    texts = ["Obama left.", "Obama left. He saw Oslo."]
+    raw = read([{"text": text, "entities": [(0, 5, "PER")]} for text in texts]).documents
+    (task,) = slip_tasks(find_slips([(tagger, raw[:1]), (tagger, raw[1:])]), raw)
+    assert task.entities == [(0, 5, "PER"), (19, 23, "LOC")]
+
+
+def test_a_document_that_two_taggers_have_not_seen_gives_each_slip_once():
+    documents = read([{"tokens": ["Obama", "left", "."], "tags": ["O"] * 3}]).documents
+    taggers = Tagger.load(), Tagger.load(ROOT / "tests/format1/float.onnx")
+    (both,) = find_slips([(taggers[0], documents), (taggers[0], documents)])
+    assert [both] == find_slips([(taggers[0], documents)])
+    assert (both.fix, len(find_slips([(tagger, documents) for tagger in taggers]))) == (
+        "add 'Obama' (PER)",
+        1,
+    )
+
+
+def test_a_slip_ranks_higher_when_other_labels_agree_with_its_fix():
+    def evidence(*others):
+        rows = [["O", "O", "O"], *([tag, "O", "O"] for tag in others)]
+        documents = read([{"tokens": ["Oslo", "is", "cold"], "tags": tags} for tags in rows]).documents
+        return find_slips([(Tagger.load(), documents)])[0].evidence
+
+    assert evidence("B-LOC", "B-LOC", "B-LOC") > evidence("B-LOC") > evidence("B-LOC", "O", "O")
+
+
+def test_labels_nearby_count_for_more_than_those_far_away():
+    def evidence(gap):
+        rows = [("Oslo", "O"), *[("It", "O")] * gap, ("Oslo", "B-LOC")]
+        documents = read(
+            [{"tokens": [word, "is", "cold"], "tags": [tag, "O", "O"]} for word, tag in rows]
+        ).documents
+        return find_slips([(Tagger.load(), documents[::-1])])[0].evidence
+
+    assert evidence(0) == evidence(2) > evidence(3) == evidence(9)
+
+
+@pytest.mark.parametrize("model", ["en", ROOT / "tests/format1/float.onnx"])
+def test_the_odds_on_a_lone_word_give_the_score_that_the_tagger_gives(model):
+    tagger = Tagger.load(model)
+    ((span, score),) = tagger.with_recall(20).spans([["Paris"]])[0].items()
+    spans = [Span(2, 3, label) for label in [*tagger.labels, "unknown"]]
+    *odds, unknown = np.exp(span_log_odds(tagger.model, [["It", "is"], [], ["Paris"]], spans))
+    assert np.isnan(unknown)
+    assert odds[tagger.labels.index(span.label)] / (1 + sum(odds)) == pytest.approx(score, abs=0.1)
+
+
+def test_the_tutorial(tmp_path, monkeypatch):
+    """Runs its commands as written, but with fewer epochs and folds."""
+    shutil.copy(ROOT / "docs" / "doccano-export.jsonl", tmp_path)
+    shutil.copytree(ROOT / "docs" / "texts", tmp_path / "texts")
+    monkeypatch.chdir(tmp_path)
+    commands = re.findall(r"^kerasner (.*)$", (ROOT / "docs" / "tutorial.md").read_text(), re.MULTILINE)
+    for line in commands:
+        quicker = line.replace("--folds 5", "--folds 2 --no-curve") + " --epochs 2" * line.startswith("train")
+        printed = run_command(*shlex.split(quicker))
+    assert re.search(r"\tLOC\t.*\tOslo", printed)
+    labelled, chosen = (
+        {d.text for d in read(name, keep_empty=True).documents}
+        for name in ("doccano-export.jsonl", "round-2.jsonl")
+    )
+    assert len(chosen) == 20 and not chosen & labelled
+    folds = json.loads((tmp_path / "runs/mine/folds.json").read_text())
+    assert folds["support"] == read("doccano-export.jsonl").sizes["entities"]
+    assert folds["f1"]["low"] <= folds["f1"]["mean"] > 0.6
+    assert {"slips.html", "slips-prodigy.jsonl", "model.onnx"} < {
+        p.name for p in (tmp_path / "runs/mine").iterdir()
+    }
