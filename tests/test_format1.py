@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from kerasner import Tagger
+from kerasner import Tagger, export_model
 from kerasner.lexicon.lists import read_names
 from kerasner.runtime.detector import Detector
 from support import ROOT, cli, metrics
@@ -13,6 +13,8 @@ from support import ROOT, cli, metrics
 STORED = ROOT / "tests" / "format1"
 EXPECTED = json.loads((STORED / "expected.json").read_text())
 SENTENCES = EXPECTED["sentences"]
+OPTIONS = STORED / "options"
+BY_OPTIONS = json.loads((OPTIONS / "expected.json").read_text())
 
 
 def assert_tags_as_before(model, name, tolerance):
@@ -25,6 +27,22 @@ def assert_tags_as_before(model, name, tolerance):
 @pytest.mark.parametrize(("name", "tolerance"), [("float.onnx", 0.001), ("run", 0.001), ("int8.onnx", 0.05)])
 def test_models_give_the_same_entities_and_scores(name, tolerance):
     assert_tags_as_before(STORED / name, name, tolerance)
+
+
+@pytest.mark.parametrize("name", sorted(file.name for file in OPTIONS.glob("*.onnx")))
+def test_every_option_of_the_first_release_opens_and_exports_with_the_same_tags(name, tmp_path):
+    # An old int8 file rounded its activations by the range of each batch, so by itself it changed a close
+    # call, or a score by up to 0.1, with the batch. A window encoder has no LSTM, so nothing in it was rounded.
+    was_rounded = "int8" in name and "window" not in name
+    export_model(OPTIONS / name, tmp_path / "again.onnx", quantize="none")
+    for model in (OPTIONS / name, tmp_path / "again.onnx"):
+        pairs = list(zip(Tagger.load(model).spans(BY_OPTIONS["sentences"]), BY_OPTIONS[name], strict=True))
+        same = [(now, before) for now, before in pairs if list(map(list, now)) == [e[:3] for e in before]]
+        assert len(pairs) - len(same) <= (2 if was_rounded else 0)
+        scores = [score for now, _ in same for score in now.values()]
+        assert len(scores) > 40
+        expected = [entity[3] for _, before in same for entity in before]
+        assert scores == pytest.approx(expected, abs=0.1 if was_rounded else 0.001)
 
 
 def test_a_detector_gives_the_same_classes():

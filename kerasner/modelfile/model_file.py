@@ -1,5 +1,6 @@
 """The one file that holds a model: an ONNX graph from bytes to entities, with a description and a checksum."""
 
+import errno
 import json
 import os
 import re
@@ -19,13 +20,32 @@ if TYPE_CHECKING:
 FORMAT = 2
 ENGLISH = Path(__file__).parents[1] / "runtime" / "en.onnx"
 
-# A tensor may name a file to be read in its place, by an entry with this key. Ours never do.
+UNICODE_NOTICE = (
+    "This model's table of characters is derived from the Unicode Character Database. Copyright © Unicode, Inc. "
+    "Used under the Unicode License v3: https://www.unicode.org/license.txt"
+)
+"""The credit that every model file carries, in the metadata entry `kerasner.notice`."""
+
+_NO_SUCH_MODEL = (
+    "No such file or run folder. The only packaged model is 'en', for English. To make a model for another "
+    "language from plain text, see 'Another language' in docs/training.md"
+)
+
+# An ONNX tensor can take its data from another file, which it names in an entry with the key "location". Our
+# tensors never do, and following such a name could read any file. These patterns match that key in protobuf.
 _EXTERNAL = re.compile(rb"location(?<=[\x00\x08]location)")
 _KEY_FIELD = re.compile(rb"(?:\x0a|\x8a\x80*\x00)(?:\x08|\x88\x80*\x00)\Z")
 
 
 def model_path(model: str | os.PathLike[str]) -> Path:
-    """Give the file that an .onnx file, a run folder or `en` stands for."""
+    """Find a model's file.
+
+    Args:
+        model: The path of an .onnx file, the path of a run folder, or "en" for the packaged English model.
+
+    Returns:
+        The path of the .onnx file, which may not exist.
+    """
     if model == "en":
         return ENGLISH
     path = Path(model)
@@ -34,7 +54,13 @@ def model_path(model: str | os.PathLike[str]) -> Path:
 
 @dataclass(frozen=True, eq=False)
 class ModelFile:
-    """A serialised graph, with what its metadata says. `settings` are the featuriser's, which fine-tuning needs."""
+    """A model file in memory.
+
+    Attributes:
+        graph: The serialised ONNX model without its metadata, ready for onnxruntime.
+        description: The model's kind, entity types, architecture and sources.
+        settings: The featuriser's settings. Tagging does not need them, but fine-tuning and export do.
+    """
 
     graph: bytes
     description: Description
@@ -42,8 +68,22 @@ class ModelFile:
 
     @classmethod
     def read(cls, model: str | os.PathLike[str], kind: str = "tagger") -> "ModelFile":
-        """Read and check a file. One of format 1 is migrated in memory."""
+        """Read a model and verify its checksum. A file of format 1 is migrated in memory.
+
+        Args:
+            model: The path of an .onnx file, the path of a run folder, or "en".
+            kind: The kind of model that the caller needs: "tagger" or "detector".
+
+        Returns:
+            The model, in the current format.
+
+        Raises:
+            KerasnerError: If the file is damaged, is not a kerasner model, or is of another kind or a newer format.
+            OSError: If the file cannot be read.
+        """
         path = model_path(model)
+        if re.fullmatch(r"[\w-]+", str(path)) and not path.exists():  # a bare name, such as "de"
+            raise FileNotFoundError(errno.ENOENT, _NO_SUCH_MODEL, str(path))
         try:
             file = cls._parse(path, path.read_bytes())
         except KerasnerError:
@@ -55,41 +95,50 @@ class ModelFile:
         return file
 
     @classmethod
-    def of(cls, parts: "ModelSpec") -> "ModelFile":
-        """Build the graph for a model's parts."""
+    def of(cls, spec: "ModelSpec") -> "ModelFile":
+        """Build the ONNX graph for a model's description, featuriser and weights."""
         from kerasner.network.networks import build_graph
 
-        return cls(build_graph(parts), parts.description, json.loads(_json(parts.settings())))
+        return cls(build_graph(spec), spec.description, json.loads(_json(spec.settings())))
 
     def spec(self) -> "ModelSpec":
-        """Take the model apart again."""
+        """Recover the description, featuriser and weights from the graph. This is the inverse of `of`."""
         from kerasner.network.spec import ModelSpec, named_tensors
 
         return ModelSpec.restore(self.description, self.settings, named_tensors(self.graph))
 
     def described(self, **changes: Any) -> "ModelFile":
-        """Give the same model with a changed description."""
+        """Return the same model, with the fields of its description that `changes` names replaced."""
         return replace(self, description=replace(self.description, **changes))
 
     def write(self, path: Path, inputs: Inputs = ()) -> None:
-        """Write the file, unless that would replace one of `inputs`."""
+        """Write the file atomically.
+
+        Args:
+            path: Where to write it.
+            inputs: The files that the caller has read, which must not be overwritten.
+
+        Raises:
+            KerasnerError: If `path` is one of `inputs`.
+        """
         with replacing(path, inputs) as scratch:
             scratch.write_bytes(self.to_bytes())
 
     def to_bytes(self) -> bytes:
-        """Give the file's content."""
+        """Return the file's content: the graph, then the metadata, and last the checksum."""
         entries = {"format": FORMAT, "about": asdict(self.description), "featuriser": self.settings}
         data = self.graph + b"".join(
             metadata_entry(f"kerasner.{key}", _json(value)) for key, value in entries.items()
         )
+        data += metadata_entry("kerasner.notice", UNICODE_NOTICE.encode())
         return data + _checksum(data)
 
     @classmethod
     def _parse(cls, path: Path, data: bytes) -> "ModelFile":
         size = len(_checksum(b""))
-        is_sound = data[-size:] == _checksum(memoryview(data)[:-size])
+        is_intact = data[-size:] == _checksum(memoryview(data)[:-size])
         damaged = KerasnerError(f"{path} is damaged or cut short: its checksum does not match; copy it again")
-        if not is_sound and data[-size:-8] == _checksum(b"")[:-8]:
+        if not is_intact and data[-size:-8] == _checksum(b"")[:-8]:
             raise damaged
         container = Container(data)
         version = int(container.text("kerasner.format"))
@@ -101,14 +150,14 @@ class ModelFile:
             from kerasner.modelfile.format1 import migrate
 
             return cls.of(migrate(container))
-        if not is_sound:
+        if not is_intact:
             raise damaged
         description = Description.from_json(json.loads(container.text("kerasner.about")))
         return cls(container.graph, description, json.loads(container.text("kerasner.featuriser")))
 
 
 def _checksum(data: bytes | memoryview) -> bytes:
-    """The last entry of the metadata: the CRC-32 of all that comes before it."""
+    """Encode the last entry of the metadata: the CRC-32 of all that comes before it."""
     return metadata_entry("kerasner.checksum", b"%08x" % zlib.crc32(data))
 
 

@@ -131,6 +131,18 @@ def test_a_cut_off_file_or_a_flipped_bit_is_refused_as_damaged(small, place, bit
             Tagger.load(path)
 
 
+def test_a_language_that_is_not_packaged_points_to_the_recipe(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(FileNotFoundError, match=r"only packaged model is 'en'.*Another language"):
+        Tagger.load("de")
+    assert "# Another language" in (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
+
+
+def test_a_written_file_credits_unicode(small):
+    metadata = {entry.key: entry.value for entry in onnx.load_from_string(small[1]).metadata_props}
+    assert "Unicode License v3" in metadata["kerasner.notice"]
+
+
 def test_foreign_and_newer_files_are_refused(english, write):
     for content in (b"hello", english.model.graph):
         with pytest.raises(KerasnerError, match="not a kerasner model"):
