@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from kerasner.cli import options, reading
-from kerasner.cli.runs import print_rates
+from kerasner.cli.runs import print_notes, print_rates
 
 
 def command(
@@ -34,6 +34,11 @@ def command(
         print(json.dumps(scores.to_json(), indent=1))
         return
     print_rates("type", {**scores.types, "(all)": scores})
+    print_notes(scores.notes)
+    if not all(rates.support for rates in scores.types.values()):
+        print(
+            "Types that the data never labels have no scores. Their predictions count as false positives in (all)."
+        )
     for heading, rows in (
         ("entities", scores.familiarity),
         ("genre", scores.genres),

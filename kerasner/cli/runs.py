@@ -1,10 +1,11 @@
 """How the commands that train and score print their results."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kerasner.console import print_table, say
+from kerasner.evaluation.unmeasured import NOT_MEASURED, percent
 
 if TYPE_CHECKING:
     from kerasner.evaluation.scores import Rates
@@ -21,13 +22,31 @@ def print_rates(heading: str, rows: Mapping[str, "Rates"]) -> None:
     print_table(
         [heading, "precision", "recall", "F1", "count"],
         [
-            [name, *(f"{100 * share:.2f}" for share in (r.precision, r.recall, r.f1)), r.support]
+            [
+                name,
+                *(
+                    percent(share, 2) if r.support else NOT_MEASURED
+                    for share in (r.precision, r.recall, r.f1)
+                ),
+                r.support,
+            ]
             for name, r in rows.items()
         ],
     )
 
 
+def print_notes(notes: Iterable[str]) -> None:
+    """Print remarks on a table of scores. They go to standard output, so that they stay with the table.
+
+    Args:
+        notes: Sentences, each of which gets a line.
+    """
+    for note in notes:
+        print(note)
+
+
 def print_run(heading: str, run: "FinishedRun[Any]", folder: Path) -> None:
     """Print a run's scores, and say where its files are."""
     print_rates(heading, run.scores)
+    print_notes(run.notes)
     say(f"wrote {folder / 'model.onnx'} and {folder / 'report.html'}")

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from kerasner.cli import options, reading
-from kerasner.cli.runs import given, print_run
+from kerasner.cli.runs import given, print_notes, print_run
 from kerasner.console import print_table, say
 from kerasner.errors import KerasnerError
+from kerasner.evaluation.unmeasured import percent
 
 if TYPE_CHECKING:
     from kerasner.jobs.folds import CrossValidation
@@ -52,7 +53,8 @@ def command(
     seeds: Annotated[int | None, Option(min=1, help="Train this many seeds and report their mean.")] = None,
     jobs: Annotated[int | None, Option(min=1, help="Seeds at a time. Default: one for each core.")] = None,
     folds: Annotated[
-        int | None, Option(min=2, help="Also cross-validate with this many folds, and list likely slips.")
+        int | None,
+        Option(min=2, help="Also cross-validate with this many folds, and list suspected label errors."),
     ] = None,
     curve: Annotated[
         bool, Option(help="With --folds, also train on a quarter and on half of the data.")
@@ -94,33 +96,42 @@ def _print_folds(result: "CrossValidation", folder: Path) -> None:
     rows = [
         [
             name,
-            f"{100 * own.f1.mean:.2f}",
+            percent(own.f1.mean, 2),
             own.f1.interval,
-            *(f"{100 * f1:.2f}" for f1 in own.curve[:-1]),
+            percent(own.recall.mean, 2),
+            *(percent(f1, 2) for f1 in own.curve[:-1]),
             own.advice,
             own.support,
         ]
         for name, own in [*result.types.items(), ("all", result.overall)]
     ]
     smaller = [f"F1 with {share:.0%}" for share in result.shares[:-1]]
-    print_table(["type", "F1", "95% interval", *smaller, "more labels", "count"], rows)
+    print_table(["type", "F1", "95% interval", "recall", *smaller, "more labels", "count"], rows)
+    print_notes(result.notes)
+    say(f"suspected label errors: {len(result.slips):,}")
     say(f"wrote {folder / 'model.onnx'}, {folder / 'folds.html'} and {folder / 'slips.html'}")
 
 
 def _print_seeds(result: "SeedRuns", count: int) -> None:
-    parts = [
-        part for part in ("dev", "test") if any(run and part in run.scores for run in result.runs.values())
-    ]
+    first = next(filter(None, result.runs.values()), None)
+    # Where partial labels cannot measure F1, the table shows recall.
+    measures = {
+        part: "F1" if own.has_precision else "recall" for part, own in (first.scores if first else {}).items()
+    }
     rows: list[list[object]] = [
         [
             seed,
-            *(f"{100 * run.scores[part].f1:.2f}" if run else "" for part in parts),
+            *(
+                percent(getattr(run.scores[part], name.lower()), 2) if run else ""
+                for part, name in measures.items()
+            ),
             "" if seed in result.converged else "failed to converge",
         ]
         for seed, run in result.runs.items()
     ]
-    tally = f"{len(result.converged)} of {len(result.runs)}"
-    rows.append(["mean", *(result.f1.get(part, "") for part in parts), f"{tally} converged"])
-    print_table(["seed", *(f"{part} F1" for part in parts), ""], rows)
+    tally, means = f"{len(result.converged)} of {len(result.runs)}", result.recall | result.f1
+    rows.append(["mean", *(means.get(part, "") for part in measures), f"{tally} converged"])
+    print_table(["seed", *(f"{part} {name}" for part, name in measures.items()), ""], rows)
+    print_notes(first.notes if first else [])
     if len(result.converged) < count:
         raise KerasnerError(f"only {tally} seeds converged")

@@ -8,8 +8,9 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from kerasner.cli import inputs, options, reading
-from kerasner.cli.runs import given, print_rates, print_run
+from kerasner.cli.runs import given, print_notes, print_rates, print_run
 from kerasner.console import print_table
+from kerasner.evaluation.unmeasured import percent
 from kerasner.files import check_empty
 
 command = Typer(help="Detect names that training never showed.", no_args_is_help=True)
@@ -82,10 +83,11 @@ def evaluate(
         tag_column=tag_column, keep_empty=keep_empty,
     )  # fmt: skip
     if as_json:
-        print(json.dumps(asdict(scores), indent=1))
+        print(json.dumps(scores.to_json(), indent=1))
     else:
         print_rates("per", {"token": scores, "entity": scores.entities})
-        print(f"\naccuracy over all classes: {100 * scores.accuracy:.2f}")
+        print_notes(scores.notes)
+        print(f"\naccuracy over all classes: {percent(scores.accuracy, 2)}")
 
 
 @command.command()

@@ -1,6 +1,7 @@
 """Partial labels: tokens whose tag is unknown, or of which only some tags are ruled out."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Literal
@@ -10,6 +11,8 @@ from kerasner.text.tags import Span, to_bioes
 
 Partial = Literal["entities", "types"]
 """What unmarked tokens may hide: any entity, or one of a type that their file never marks."""
+
+_MAX_UNKNOWN_SHARE = 0.05
 
 
 def allows(weights: Mapping[str, float], tag: str) -> bool:
@@ -83,3 +86,40 @@ def unknown_characters(document: Document) -> list[Unknown]:
         if sentence.offsets
         for run in unknown_tokens(sentence)
     ]
+
+
+def types_without_precision(sentences: Sequence[Sentence]) -> set[str | None]:
+    """Find the entity types whose precision, and so whose F1, partial labels cannot measure.
+
+    A prediction on unknown tokens is never counted as a false positive. Where a sentence marks an entity and leaves
+    its other tokens unknown, true positives are counted while false positives are not, and precision comes out too
+    high. So for each type we take the unmarked tokens of the sentences that mark an entity of that type, and find
+    the share of them that could still begin such an entity. Above 5%, the type's precision counts as unmeasurable.
+    A file that is complete for its own types and silent on the others has a share of 0.
+
+    Args:
+        sentences: The labelled sentences that a model is scored on.
+
+    Returns:
+        The types whose precision cannot be measured, and None if the same holds for all types pooled. The set is
+        empty for complete labels.
+    """
+    if not any(sentence.uncertain for sentence in sentences):
+        return set()
+    unmarked: Counter[str | None] = Counter()
+    unknown: Counter[str | None] = Counter()
+    for sentence in sentences:
+        outside = [at for at, tag in enumerate(sentence.tags) if tag == "O"]
+        uncertain = sentence.uncertain or {}
+        for label in {span.label for span in sentence.spans}:
+            could_begin = sum(
+                allows(uncertain[at], f"S-{label}") or allows(uncertain[at], f"B-{label}")
+                for at in outside
+                if at in uncertain
+            )
+            for key in (label, None):
+                unmarked[key] += len(outside)
+                unknown[key] += could_begin
+    if not unmarked:  # No entity is marked, so there is nothing to set the false positives against.
+        return {None}
+    return {key for key, count in unmarked.items() if unknown[key] > _MAX_UNKNOWN_SHARE * count}

@@ -61,7 +61,7 @@ def split_off_small_dev(splits: Splits, share: float) -> Splits:
     return split_off_dev(splits, min(share, _MAX_UNLABELLED_DEV / len(splits.train)))
 
 
-def deal_folds(documents: Sequence[Document], count: int, seed: int = 0) -> list[list[Document]]:
+def split_into_folds(documents: Sequence[Document], count: int, seed: int = 0) -> list[list[Document]]:
     """Deal the documents into `count` folds with about as many entities each. Another `seed` gives another deal.
 
     Copies stay together. Where too few documents have entities, their sentences are dealt.
@@ -90,7 +90,9 @@ def deal_folds(documents: Sequence[Document], count: int, seed: int = 0) -> list
     return folds
 
 
-def with_rest(folds: Sequence[list[Document]]) -> Iterator[tuple[list[Document], list[Document]]]:
+def with_training_documents(
+    folds: Sequence[list[Document]],
+) -> Iterator[tuple[list[Document], list[Document]]]:
     """Yield each fold, with the documents of all the others."""
     for held in folds:
         yield held, [document for fold in folds if fold is not held for document in fold]

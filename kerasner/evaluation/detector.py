@@ -1,5 +1,6 @@
 """Scores and the report page for the detector of unseen entities."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
@@ -7,10 +8,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from kerasner.corpus.partial import types_without_precision
 from kerasner.corpus.types import Sentence, Source, inside_entities
 from kerasner.evaluation.pages import Chart, Series, render
 from kerasner.evaluation.report import learning_curves
 from kerasner.evaluation.scores import Rates, rates
+from kerasner.evaluation.unmeasured import NO_PRECISION, nan_to_null, null_to_nan
 from kerasner.runtime.detector import ENTITY, Detector, runs
 from kerasner.training.loop import Epoch
 
@@ -27,6 +30,7 @@ class ThresholdScores(Rates):
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         """Read the scores as `metrics.json` holds them."""
+        stored = null_to_nan(dict(stored))
         values = {**stored, "entities": Rates(**stored["entities"])}
         if "curve" in stored:
             values["curve"] = list(map(ThresholdScores.from_json, stored["curve"]))
@@ -40,9 +44,22 @@ class DetectionScores(ThresholdScores):
     accuracy: float
     curve: list[ThresholdScores] = field(repr=False)
 
+    @property
+    def notes(self) -> list[str]:
+        """Sentences to show beside the scores, which say what partial labels have left out."""
+        return [] if self.has_precision else [NO_PRECISION]
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the scores as `metrics.json` and `unseen evaluate --json` hold them."""
+        return dict(nan_to_null(asdict(self)))
+
     def _repr_html_(self) -> str:
         return render(
-            "notebook.html", heading="Per", rows={"token": self, "entity": self.entities}, curves=[]
+            "notebook.html",
+            heading="Per",
+            rows={"token": self, "entity": self.entities},
+            curves=[],
+            notes=self.notes,
         )
 
 
@@ -55,7 +72,10 @@ class Truth:
         self._bounds = np.cumsum([0, *(len(sentence.tokens) for sentence in gold)])
         self._counted = np.ones(len(self.inside), bool)
         self._entities = set()
+        self.has_precision = None not in types_without_precision(gold)
         for first, sentence in zip(self._bounds.tolist(), gold, strict=False):
+            for at in sentence.uncertain or ():
+                self._counted[first + at] = self.inside[first + at]
             for span in sentence.spans:
                 if sentence.text_of(span) in seen:
                     self._counted[first + span.start : first + span.end] = False
@@ -67,7 +87,8 @@ class Truth:
         flags, wanted = flags & self._counted, self.inside & self._counted
         found = runs(flags, self._bounds)
         tokens = rates(int((flags & wanted).sum()), int(flags.sum()), int(wanted.sum()))
-        return tokens, rates(len(self._entities.intersection(found)), len(found), len(self._entities))
+        entities = rates(len(self._entities.intersection(found)), len(found), len(self._entities))
+        return (tokens, entities) if self.has_precision else (tokens.recall_only(), entities.recall_only())
 
 
 def score_detector(
@@ -87,6 +108,7 @@ def score_detector(
         return ThresholdScores(**asdict(tokens), entities=entities, threshold=threshold)
 
     accuracy = float((np.where(reading.flags(threshold), ENTITY, reading.classes) == right).mean())
+    accuracy = accuracy if truth.has_precision else math.nan
     return DetectionScores(**vars(at(threshold)), accuracy=accuracy, curve=list(map(at, _THRESHOLDS)))
 
 
@@ -96,7 +118,7 @@ def detection_report(
     """Give an HTML page of the scores against the threshold, and the learning curves if there is a `history`."""
 
     def chart(unit: str, points: list[tuple[float, Rates]]) -> Chart:
-        names = ("precision", "recall", "F1")
+        names = ("precision", "recall", "F1") if scores.has_precision else ("recall",)
         lines = [Series(name, [(x, 100 * getattr(r, name.lower())) for x, r in points]) for name in names]
         return Chart("threshold", f"% per {unit}", lines)
 

@@ -2,11 +2,12 @@
 
 import math
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from kerasner.evaluation.pages import Chart, Series, render
 from kerasner.evaluation.scores import Rates, Scores
+from kerasner.evaluation.unmeasured import NO_PRECISION, NOT_MEASURED, PARTIAL_LABELS, percent
 
 _SMALL_GAIN = 0.01
 
@@ -22,7 +23,7 @@ class Estimate:
     @property
     def interval(self) -> str:
         """The interval in points."""
-        return f"{100 * self.low:.1f} to {100 * self.high:.1f}"
+        return NOT_MEASURED if math.isnan(self.mean) else f"{percent(self.low)} to {percent(self.high)}"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,12 @@ class FoldScores:
     curve: list[float]
     gain: Estimate | None
     support: int
+    recall: Estimate
+
+    @property
+    def has_f1(self) -> bool:
+        """Whether the labels could measure F1. If not, `f1` and `curve` hold NaN."""
+        return not math.isnan(self.f1.mean)
 
     @property
     def advice(self) -> str:
@@ -55,6 +62,8 @@ def estimate(values: Sequence[float], lowest: float = 0.0) -> Estimate:
     from scipy.stats import t
 
     mean, count = statistics.fmean(values), len(values)
+    if math.isnan(mean):
+        return Estimate(mean, mean, mean)
     if count < 2:
         return Estimate(mean, lowest, 1.0)
     error = statistics.stdev(values) * math.sqrt(1 / count + 1 / (count - 1))
@@ -68,13 +77,37 @@ def summarise(scores: Sequence[Sequence[Scores]], label: str | None = None) -> F
     folds = [[s if label is None else s.types.get(label, nothing) for s in fold] for fold in scores]
     folds = [fold for fold in folds if fold[-1].support]
     curve = [statistics.fmean(rates.f1 for rates in share) for share in zip(*folds, strict=True)]
-    gain = estimate([fold[-1].f1 - fold[-2].f1 for fold in folds], -1.0) if len(curve) > 1 else None
+    has_gain = len(curve) > 1 and not math.isnan(curve[-1])
+    gain = estimate([fold[-1].f1 - fold[-2].f1 for fold in folds], -1.0) if has_gain else None
     return FoldScores(
-        estimate([fold[-1].f1 for fold in folds]), curve, gain, sum(f[-1].support for f in folds)
+        estimate([fold[-1].f1 for fold in folds]),
+        curve,
+        gain,
+        sum(f[-1].support for f in folds),
+        estimate([fold[-1].recall for fold in folds]),
     )
 
 
-def folds_page(title: str, rows: Mapping[str | None, FoldScores], shares: Sequence[float], folds: int) -> str:
+def notes_on(rows: Iterable[FoldScores], *, partial_labels: bool) -> list[str]:
+    """Say what partial labels have left out of a cross-validation.
+
+    Args:
+        rows: The scores that are shown.
+        partial_labels: Whether any token's label is unknown.
+
+    Returns:
+        Sentences to show beside the scores. There are none for complete labels.
+    """
+    return [PARTIAL_LABELS] * partial_labels + [NO_PRECISION] * any(not own.has_f1 for own in rows)
+
+
+def folds_page(
+    title: str,
+    rows: Mapping[str | None, FoldScores],
+    shares: Sequence[float],
+    folds: int,
+    notes: Sequence[str] = (),
+) -> str:
     """Give an HTML page with each type's score and learning curve. The row for all types has the name None."""
     curves = {
         name: Chart(
@@ -83,6 +116,6 @@ def folds_page(title: str, rows: Mapping[str | None, FoldScores], shares: Sequen
             [Series("F1", [(100 * x, 100 * y) for x, y in zip(shares, own.curve, strict=True)])],
         )
         for name, own in sorted(rows.items(), key=lambda row: row[0] is not None)
-        if len(shares) > 1
+        if own.gain
     }
-    return render("folds.html", title=title, rows=rows, curves=curves, folds=folds)
+    return render("folds.html", title=title, rows=rows, curves=curves, folds=folds, notes=notes)

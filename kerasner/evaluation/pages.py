@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import jinja2
 
+from kerasner.evaluation.unmeasured import percent
 from kerasner.runtime.display import hue
 
 
@@ -71,7 +72,7 @@ def templates() -> jinja2.Environment:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters |= {"hue": hue, "percent": lambda share: f"{100 * share:.1f}"}
+    environment.filters |= {"hue": hue, "percent": percent}
     return environment
 
 

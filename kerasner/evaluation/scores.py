@@ -1,14 +1,17 @@
 """Precision, recall and F1 of whole entities."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Self
 
+from kerasner.corpus.partial import types_without_precision
 from kerasner.evaluation.confidence import calibration_error
 from kerasner.evaluation.mistakes import Mistake, find_mistakes
 from kerasner.evaluation.pages import render
 from kerasner.evaluation.predictions import Passage
+from kerasner.evaluation.unmeasured import NO_PRECISION, PARTIAL_LABELS, nan_to_null, null_to_nan
 from kerasner.text.tags import Span
 
 FAMILIARITY = ("seen", "partly seen", "new")
@@ -28,6 +31,15 @@ class Rates:
     f1: float
     support: int
 
+    @property
+    def has_precision(self) -> bool:
+        """Whether the labels could measure precision and F1. If not, both are NaN."""
+        return not math.isnan(self.precision)
+
+    def recall_only(self) -> Self:
+        """Return a copy whose precision and F1 are NaN."""
+        return replace(self, precision=math.nan, f1=math.nan)
+
 
 @dataclass(frozen=True)
 class Scores(Rates):
@@ -45,22 +57,38 @@ class Scores(Rates):
     raw_text: bool
     documents: int
     recall_curve: dict[str, Rates]
+    partial_labels: bool
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences to show beside the scores, which say what partial labels have left out."""
+        is_incomplete = not all(rates.has_precision for rates in (self, *self.types.values()))
+        return [PARTIAL_LABELS] * self.partial_labels + [NO_PRECISION] * is_incomplete
 
     def to_json(self) -> dict[str, Any]:
         """Give the scores as `metrics.json` and `evaluate --json` hold them."""
         values = {part.name: getattr(self, part.name) for part in fields(Scores)}
         values |= {name: {key: asdict(rates) for key, rates in values[name].items()} for name in _GROUPS}
-        return {name: value for name, value in values.items() if value != {} or name == "types"}
+        return {name: nan_to_null(value) for name, value in values.items() if value != {} or name == "types"}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         """Read what `to_json` gave."""
+        stored = null_to_nan(dict(stored))
         groups = {name: {key: Rates(**r) for key, r in stored.get(name, {}).items()} for name in _GROUPS}
-        values: dict[str, Any] = {"raw_text": False, "documents": 0, **stored, **groups}
+        values: dict[str, Any] = {
+            "raw_text": False,
+            "documents": 0,
+            "partial_labels": False,
+            **stored,
+            **groups,
+        }
         return cls(**values)
 
     def _repr_html_(self) -> str:
-        return render("notebook.html", heading="Type", rows={**self.types, None: self}, curves=[])
+        return render(
+            "notebook.html", heading="Type", rows={**self.types, None: self}, curves=[], notes=self.notes
+        )
 
 
 @dataclass(frozen=True)
@@ -97,7 +125,37 @@ def score(passages: Sequence[Passage], trained_on: Iterable[tuple[str, str]] | N
         raw_text=any(passage.is_raw for passage in passages),
         documents=0,
         recall_curve={},
+        partial_labels=any(passage.sentence.uncertain for passage in passages),
         passages=passages,
+    )
+
+
+def reportable_scores(
+    passages: Sequence[Passage], trained_on: Iterable[tuple[str, str]] | None = None
+) -> Evaluation:
+    """Score predictions for showing or storing, with NaN for whatever partial labels cannot measure.
+
+    Args:
+        passages: The labels and predictions, from `predict`.
+        trained_on: The text and type of each entity in the training data, which adds scores by familiarity.
+
+    Returns:
+        The result of `score`, without the precision and F1 of the `types_without_precision`.
+    """
+    scores = score(passages, trained_on)
+    hidden = types_without_precision([passage.sentence for passage in passages])
+    types = {
+        label: own.recall_only() if label in hidden or (None in hidden and not own.support) else own
+        for label, own in scores.types.items()
+    }
+    if None not in hidden:
+        return replace(scores, types=types)
+    return replace(
+        scores.recall_only(),
+        types=types,
+        genres={name: own.recall_only() for name, own in scores.genres.items()},
+        familiarity={name: own.recall_only() for name, own in scores.familiarity.items()},
+        calibration_error=math.nan,
     )
 
 

@@ -19,10 +19,13 @@ def compare(runs_a: str | os.PathLike[str], runs_b: str | os.PathLike[str]) -> d
         if len({run.scores[part].support for runs in sets for run in runs}) > 1:
             say(f"warning: the runs were scored on different {part} sets, which are not compared")
             continue
+        if not all(run.scores[part].has_precision for runs in sets for run in runs):
+            say(f"warning: the {part} set's labels are too partial to measure F1, so it is not compared")
+            continue
         a, b = ([run.scores[part].f1 for run in runs] for runs in sets)
         results[part] = compare_scores(a, b)
     if not results:
-        raise KerasnerError("the two sets of runs share no dev or test set")
+        raise KerasnerError("the two sets of runs share no dev or test set on which F1 was measured")
     return results
 
 

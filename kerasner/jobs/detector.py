@@ -1,6 +1,5 @@
 """Training the detector of unseen entities, then exporting, scoring and reporting on it."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +9,12 @@ from kerasner.errors import KerasnerError
 from kerasner.evaluation.detector import detection_report, score_detector
 from kerasner.files import replacing, write_text
 from kerasner.jobs.arguments import StrPath
-from kerasner.jobs.folder import PARITY_SENTENCES, finish, run_once, train_in
+from kerasner.jobs.folder import PARITY_SENTENCES, finish, reportable_history, run_once, train_in
 from kerasner.jobs.run import DetectorRun, read_run
 from kerasner.jobs.setup import called_from_python
 from kerasner.modelfile.model_file import ModelFile
 from kerasner.runtime.detector import Detector
+from kerasner.training.data import TrainingData
 from kerasner.training.detector.data import load_detector_data
 from kerasner.training.features import features_fingerprint
 from kerasner.training.startup import start_tensorflow
@@ -48,14 +48,13 @@ def train_detector(
 
 def run_detector_training(config: DetectorConfig, folder: Path, *, resume: bool = False) -> DetectorRun:
     """Do the run that `config` describes in `folder`. With `resume`, a finished run is only opened."""
-    run_once(_run, config, folder, resume=resume)
+    run_once(_run, load_detector_data, config, folder, resume=resume)
     if not isinstance(run := read_run(folder), DetectorRun):
         raise KerasnerError(f"{folder} holds a tagger, and this needs a detector")
     return run
 
 
-def _run(config: DetectorConfig, folder: Path) -> None:
-    data = load_detector_data(config)
+def _run(config: DetectorConfig, data: TrainingData, folder: Path) -> None:
     _, dev, test = map(sentences_of, data.splits)
     start_tensorflow(config.threads)
     from kerasner.export.convert import convert_detector
@@ -63,7 +62,7 @@ def _run(config: DetectorConfig, folder: Path) -> None:
 
     trainer = DetectorTrainer(config, data)
     features = features_fingerprint(trainer.featuriser)
-    loop = train_in(folder, config, trainer, data=data.fingerprint(), features=features)
+    loop = train_in(folder, config, trainer, data=data, features=features)
     checked = [sentence.tokens for sentence in dev[: PARITY_SENTENCES // 4]]
     model, parts = convert_detector(
         trainer.model, trainer.featuriser, trainer.sources, checked,
@@ -75,6 +74,9 @@ def _run(config: DetectorConfig, folder: Path) -> None:
     file.write(folder / "model.onnx")
     scores = {name: score_detector(Detector(file), p) for name, p in {"dev": dev, "test": test}.items() if p}
     title = f"{folder.resolve().name}: dev set"
-    write_text(folder / "report.html", detection_report(title, scores["dev"], trainer.sources, loop.history))
+    write_text(
+        folder / "report.html",
+        detection_report(title, scores["dev"], trainer.sources, reportable_history(loop, data)),
+    )
     made = {"parameters": trainer.model.count_params(), "sources": [s._asdict() for s in trainer.sources]}
-    finish(folder, loop, {name: asdict(part) for name, part in scores.items()} | made)
+    finish(folder, loop, data, {name: part.to_json() for name, part in scores.items()} | made)

@@ -13,7 +13,7 @@ from kerasner.corpus.types import Document, labels_of, only_types, respell_docum
 from kerasner.evaluation import report as pages
 from kerasner.evaluation.detector import DetectionScores, detection_report, score_detector
 from kerasner.evaluation.predictions import labelled_names, marked_documents, predict
-from kerasner.evaluation.scores import Evaluation, Rates, score
+from kerasner.evaluation.scores import Evaluation, Rates, reportable_scores
 from kerasner.files import check_output, write_text
 from kerasner.jobs.arguments import StrPath, paths_in
 from kerasner.jobs.run import METRICS, read_run
@@ -39,9 +39,15 @@ def evaluate(
     trained_on = None if seen_in is None else labelled_names(read_gold(seen_in, tagger.labels, **reading))
     if unknown := sorted(labels_of(sentences_of(gold)).keys() - set(tagger.labels)):
         say(f"warning: the model does not know the types {', '.join(unknown)}; they count as missed")
-    curve = {recall: score(predict(tagger.with_recall(recall), gold)) for recall in _RECALLS}
+    own = reportable_scores(predict(tagger, gold), trained_on)
+    curve = {
+        recall: own
+        if recall == tagger.recall
+        else reportable_scores(predict(tagger.with_recall(recall), gold))
+        for recall in _RECALLS
+    }
     scores = replace(
-        score(predict(tagger, gold), trained_on),
+        own,
         documents=marked_documents(gold),
         recall_curve={str(at): Rates(r.precision, r.recall, r.f1, r.support) for at, r in curve.items()},
     )

@@ -9,19 +9,21 @@ from typing import Any
 
 from kerasner.config.settings import TaggerConfig
 from kerasner.console import say
-from kerasner.corpus.splits import deal_folds, with_rest
+from kerasner.corpus.partial import types_without_precision
+from kerasner.corpus.splits import split_into_folds, with_training_documents
 from kerasner.corpus.types import Document, labels_of, sentences_of
 from kerasner.errors import KerasnerError
-from kerasner.evaluation.folds import FoldScores, folds_page, summarise
+from kerasner.evaluation.folds import FoldScores, folds_page, notes_on, summarise
+from kerasner.evaluation.label_error_reports import correction_tasks, label_errors_page
+from kerasner.evaluation.label_errors import LabelError
 from kerasner.evaluation.predictions import predict
-from kerasner.evaluation.scores import Scores, score
-from kerasner.evaluation.slip_reports import slip_tasks, slips_page
-from kerasner.evaluation.slips import Slip
+from kerasner.evaluation.scores import Scores, reportable_scores
+from kerasner.evaluation.unmeasured import nan_to_null, percent
 from kerasner.files import write_json, write_text
 from kerasner.jobs.arguments import StrPath
 from kerasner.jobs.fit import fit_once
 from kerasner.jobs.folder import check_folder
-from kerasner.jobs.judges import judge_labels
+from kerasner.jobs.label_errors import search_for_label_errors
 from kerasner.jobs.run import Run
 from kerasner.jobs.setup import called_from_python
 from kerasner.jobs.train import run_training
@@ -29,7 +31,7 @@ from kerasner.labelling.tasks import DOCCANO, LABEL_STUDIO, PRODIGY, Tasks
 from kerasner.training.locks import holding
 from kerasner.training.tagger.data import load_data
 
-_FORMAT = 1
+_FORMAT = 2
 _SHARES = (0.25, 0.5, 1.0)
 _TASK_FILES = {
     DOCCANO: "slips-doccano.jsonl",
@@ -48,9 +50,11 @@ class CrossValidation:
     overall: FoldScores
     types: dict[str, FoldScores]
     shares: Sequence[float]
-    slips: list[Slip] = field(repr=False)
+    slips: list[LabelError] = field(repr=False)
+    other_disagreements: list[LabelError] = field(repr=False)
     tasks: Tasks = field(repr=False)
     run: Run = field(repr=False)
+    notes: list[str] = field(repr=False)
 
 
 def cross_validate(
@@ -87,27 +91,33 @@ def run_folds(
     """Do the run that `config` describes in `folder`, and then its folds. With `resume`, finished folds are kept."""
     if count < 2 or config.teacher or config.names:
         raise KerasnerError(
-            "cross-validation needs 2 folds or more, and labels from neither a teacher nor a list"
+            "cross-validation needs at least 2 folds, and cannot be used with a teacher or with --names"
         )
     check_folder(folder, config, resume=resume)
     data = load_data(config, with_test=False)
-    folds, shares = deal_folds(data.whole, count), _SHARES if curve else _SHARES[-1:]
+    sentences, folds = sentences_of(data.whole), split_into_folds(data.whole, count)
+    # The learning curve is one of F1, so it is not worth training for where the labels cannot measure F1.
+    shares = _SHARES if curve and None not in types_without_precision(sentences) else _SHARES[-1:]
     run = run_training(config, folder, resume=resume)
     scores: list[list[Scores]] = []
     store = folder / ".folds"
     with holding(folder):
-        for number, (held, rest) in enumerate(with_rest(folds)):
+        for number, (held, rest) in enumerate(with_training_documents(folds)):
             scores.append([])
             for share in shares:
                 title = f"fold {number + 1} of {count}, with {share:.0%} of the data"
                 tagger = fit_once(config, data, _part(rest, share), store, title)
-                scores[-1].append(score(predict(tagger, held)))
-                say(f"{title}: F1 {100 * scores[-1][-1].f1:.2f}")
-        labels = sorted(labels_of(sentences_of(data.whole)))
-        slips = judge_labels(config, data, folds, store / "judges")
-        tasks = Tasks(slip_tasks(slips, [d for fold in folds for d in fold]), labels, config.train)
+                scores[-1].append(own := reportable_scores(predict(tagger, held)))
+                name, value = ("F1", own.f1) if own.has_precision else ("recall", own.recall)
+                say(f"{title}: {name} {percent(value, 2)}")
+        labels = sorted(labels_of(sentences))
+        errors = search_for_label_errors(config, data, folds, store / "label-errors")
+        tasks = correction_tasks(errors, [d for fold in folds for d in fold], labels, config.train)
         types = {label: summarise(scores, label) for label in labels}
-        result = CrossValidation(summarise(scores), types, shares, slips, tasks, run)
+        overall = summarise(scores)
+        notes = notes_on([overall, *types.values()], partial_labels=any(s.uncertain for s in sentences))
+        likely, others = [e for e in errors if e.is_likely], [e for e in errors if not e.is_likely]
+        result = CrossValidation(overall, types, shares, likely, others, tasks, run, notes)
         _write(result, folder, scores)
     shutil.rmtree(store)
     return result
@@ -125,20 +135,24 @@ def _write(result: CrossValidation, folder: Path, scores: list[list[Scores]]) ->
     rows: dict[str | None, FoldScores] = dict([*result.types.items(), (None, result.overall)])
     write_text(
         folder / "folds.html",
-        folds_page(f"{name}: cross-validation", rows, result.shares, len(scores)),
+        folds_page(f"{name}: cross-validation", rows, result.shares, len(scores), result.notes),
         inputs,
     )
-    write_text(folder / "slips.html", slips_page(f"{name}: likely slips", result.slips), inputs)
+    errors = result.slips + result.other_disagreements
+    write_text(folder / "slips.html", label_errors_page(f"{name}: suspected label errors", errors), inputs)
     stored = {
         "format": _FORMAT,
         "shares": result.shares,
         **asdict(result.overall),
         "types": {label: asdict(own) for label, own in result.types.items()},
         "folds": [fold[-1].to_json() for fold in scores],
-        "slips": [
-            {key: value for key, value in vars(slip).items() if key != "mistake"} for slip in result.slips
-        ],
+        "slips": list(map(_as_json, result.slips)),
+        "other_disagreements": list(map(_as_json, result.other_disagreements)),
     }
-    write_json(folder / "folds.json", stored, inputs)
+    write_json(folder / "folds.json", nan_to_null(stored), inputs)
     for tool, file in _TASK_FILES.items():
         result.tasks.write(folder / file, tool)
+
+
+def _as_json(error: LabelError) -> dict[str, Any]:
+    return {name: value for name, value in vars(error).items() if name != "mistake"}

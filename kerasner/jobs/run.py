@@ -14,15 +14,17 @@ from kerasner.evaluation.mistakes import Mistake, find_mistakes
 from kerasner.evaluation.pages import render
 from kerasner.evaluation.predictions import predict
 from kerasner.evaluation.report import learning_curves
-from kerasner.evaluation.scores import Rates, Scores
+from kerasner.evaluation.scores import Scores
+from kerasner.evaluation.unmeasured import null_to_nan
 from kerasner.files import check_format, read_json
 from kerasner.runtime.detector import Detector
 from kerasner.runtime.tagger import Tagger
 from kerasner.training.loop import Epoch
 
-METRICS, METRICS_FORMAT = "metrics.json", 1
+METRICS, METRICS_FORMAT = "metrics.json", 2
+"""Format 2 adds the fingerprints of the data, and has null for a score that the labels cannot measure."""
 
-_Scores = TypeVar("_Scores", bound=Rates)
+_Scores = TypeVar("_Scores", bound=Scores | DetectionScores)
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,22 @@ class FinishedRun(Generic[_Scores]):
         """The scores under "dev" and "test", of those that the run has."""
         return {name: part for name, part in {"dev": self.dev, "test": self.test}.items() if part}
 
+    @property
+    def notes(self) -> list[str]:
+        """Sentences to show beside the scores, which say what partial labels have left out."""
+        return list(dict.fromkeys(note for part in self.scores.values() for note in part.notes))
+
     def __fspath__(self) -> str:
         return str(self.folder)
 
     def _repr_html_(self) -> str:
-        return render("notebook.html", heading="Set", rows=self.scores, curves=learning_curves(self.history))
+        return render(
+            "notebook.html",
+            heading="Set",
+            rows=self.scores,
+            curves=learning_curves(self.history),
+            notes=self.notes,
+        )
 
 
 @dataclass(frozen=True)
@@ -98,6 +111,6 @@ def read_run(folder: Path) -> Run | DetectorRun:
             dev, test = (part and DetectionScores.from_json(part) for part in (dev, test))
             return DetectorRun(folder.absolute(), dev, test, *rest, stored["parameters"])
         dev, test = (part and Scores.from_json(part) for part in (dev, test))
-        return Run(folder.absolute(), dev, test, *rest, stored["train_f1"])
+        return Run(folder.absolute(), dev, test, *rest, null_to_nan(stored["train_f1"]))
     except (KeyError, TypeError) as error:
         raise KerasnerError(f"{folder / METRICS} does not hold a run's metrics ({error})") from None

@@ -12,13 +12,15 @@ from kerasner.config.settings import TaggerConfig
 from kerasner.console import progress, say
 from kerasner.errors import KerasnerError
 from kerasner.evaluation.significance import Spread, spread
+from kerasner.evaluation.unmeasured import nan_to_null
 from kerasner.files import read_json, write_json
 from kerasner.jobs.arguments import StrPath
-from kerasner.jobs.folder import CONFIG, DIVERGED, SEEDS, check_folder
+from kerasner.jobs.folder import CONFIG, DIVERGED, SEEDS, check_folder, check_same_data
 from kerasner.jobs.run import METRICS, Run
 from kerasner.jobs.setup import called_from_python
 from kerasner.runtime.cores import usable_cores
 from kerasner.training.locks import holding
+from kerasner.training.tagger.data import load_data
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,14 @@ class SeedRuns:
     def f1(self) -> dict[str, Spread]:
         """The mean and deviation of the converged runs' F1, under "dev" and "test"."""
         scores = [run.scores for run in self.converged.values()]
-        return {part: spread([own[part].f1 for own in scores]) for part in (scores[0] if scores else ())}
+        parts = [part for part in (scores[0] if scores else ()) if scores[0][part].has_precision]
+        return {part: spread([own[part].f1 for own in scores]) for part in parts}
+
+    @property
+    def recall(self) -> dict[str, Spread]:
+        """The mean and deviation of the converged runs' recall, under "dev" and "test"."""
+        scores = [run.scores for run in self.converged.values()]
+        return {part: spread([own[part].recall for own in scores]) for part in (scores[0] if scores else ())}
 
 
 def train_seeds(
@@ -52,7 +61,14 @@ def train_seeds(
 ) -> SeedRuns:
     """Train with this many `seeds`, `jobs` at a time. The other arguments are those of `train`."""
     with called_from_python(
-        TaggerConfig, data, settings, output=output, resume=resume, preset=preset, config=config
+        TaggerConfig,
+        data,
+        settings,
+        output=output,
+        resume=resume,
+        preset=preset,
+        config=config,
+        may_fine_tune=True,
     ) as (built, folder):
         return run_seeds(built, folder, seeds, jobs=jobs, resume=resume)
 
@@ -67,13 +83,17 @@ def run_seeds(config: TaggerConfig, folder: Path, count: int, *, jobs: int | Non
     check_folder(folder, config, resume=resume)
     if (folder / METRICS).exists():
         raise KerasnerError(f"{folder} holds a single run; choose another --output for --seeds")
+    if finished := sorted(folder.glob(f"seed-*/{METRICS}")):
+        data = load_data(config)
+        for file in finished:
+            check_same_data(file.parent, data)
     result, jobs = SeedRuns({}), jobs or max(usable_cores() // config.threads, 1)
     with holding(folder), ThreadPoolExecutor(jobs) as pool, progress("seeds", count) as advance:
         write_config(folder / CONFIG, config)
         write_json(folder / SEEDS, {"format": 1, "count": count})
         while missing := min(count - len(result.converged), 2 * count - len(result.runs)):
             seeds = range(config.seed + len(result.runs), config.seed + len(result.runs) + missing)
-            for seed, run in zip(seeds, pool.map(lambda seed: _trial(folder, seed), seeds), strict=True):
+            for seed, run in zip(seeds, pool.map(lambda seed: _train_seed(folder, seed), seeds), strict=True):
                 result.runs[seed] = run
                 say(f"seed {seed} {'finished' if seed in result.converged else 'failed to converge'}")
                 advance(seed in result.converged)
@@ -83,11 +103,11 @@ def run_seeds(config: TaggerConfig, folder: Path, count: int, *, jobs: int | Non
             for seed, run in result.runs.items()
         }
         means = {part: asdict(f1) for part, f1 in result.f1.items()}
-        write_json(folder / "summary.json", {"format": 1, "seeds": each, **means})
+        write_json(folder / "summary.json", {"format": 1, "seeds": nan_to_null(each), **means})
     return result
 
 
-def _trial(parent: Path, seed: int) -> Run | None:
+def _train_seed(parent: Path, seed: int) -> Run | None:
     folder, log = parent / f"seed-{seed}", parent / f"seed-{seed}.log"
     if not ((folder / METRICS).exists() or (folder / DIVERGED).exists()):
         say(f"seed {seed} started; its log is {log}")

@@ -1,7 +1,6 @@
 """From a command's options, or a Python caller's keywords, to a run's config and folder."""
 
 import csv
-import hashlib
 import io
 import json
 import logging
@@ -27,6 +26,7 @@ from kerasner.files import write_text
 from kerasner.jobs.arguments import StrPath, paths_in
 from kerasner.jobs.folder import CONFIG
 from kerasner.jobs.run import METRICS
+from kerasner.jobs.saved_data import path_to_save, with_current_paths
 from kerasner.training.transfer.default_start import suits_english
 
 _PARTS = ("train", "dev", "test")
@@ -52,7 +52,8 @@ def config_and_folder(
 
     def build(file: Path | None, **more: str) -> Config:
         given = {**options, **more}
-        return build_config(kind, preset=preset, file=file, assignments=assignments or (), options=given)
+        config = build_config(kind, preset=preset, file=file, assignments=assignments or (), options=given)
+        return with_current_paths(config, file.parent) if file else config
 
     output = output or Path("runs", build(file).data_name + suffix)
     saved = output / CONFIG
@@ -97,9 +98,7 @@ def called_from_python(
         )
     kept = {}
     for part, text in texts.items():
-        # With its content in its name, other data never replaces it, and never resumes its run.
-        digest = hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:12]
-        options[part] = Path(output, ".data", f"{part}-{digest}.{'tsv' if part == 'names' else 'jsonl'}")
+        options[part] = path_to_save(Path(output), part, text)
         kept[options[part]] = text
     new, folder = [path for path in kept if not path.exists()], Path(output)
     for path in new:

@@ -12,6 +12,8 @@ from kerasner.corpus.types import Document, labels_of, sentences_of
 from kerasner.documents.collection import Collection, Origin
 from kerasner.errors import KerasnerError
 from kerasner.jobs.arguments import StrPath, paths_in
+from kerasner.jobs.run import METRICS
+from kerasner.jobs.saved_data import current_path
 from kerasner.labelling.duplicates import SeenTexts, words_of
 from kerasner.labelling.names import NameList
 from kerasner.labelling.pool import Candidate, shortlist
@@ -107,13 +109,20 @@ def _name_list(
 
 def _run_data(model: object) -> tuple[list[list[Path]], dict[str, Any]]:
     """Give the labelled files of a run's train, dev and test sets, and the options that they were read with."""
-    if not isinstance(model, str | os.PathLike) or not (file := Path(model, "config.toml")).is_file():
+    if not isinstance(model, str | os.PathLike):
+        return [], {}
+    folder = Path(model) if Path(model).is_dir() and model != "en" else model_path(model).resolve().parent
+    # A model file belongs to a run only if it lies beside that run's metrics: any folder may have a config.toml.
+    if not (file := folder / "config.toml").is_file() or not (
+        Path(model).is_dir() or (folder / METRICS).is_file()
+    ):
         return [], {}
     try:
         config = tomllib.loads(file.read_text("utf-8"))
     except ValueError as error:
         raise KerasnerError(f"{file}: {error}") from None
     parts = [paths_in(config[part]) for part in ("train", "dev", "test") if config.get(part)]
+    parts = [[Path(current_path(str(path), folder)) for path in paths] for paths in parts]
     return parts, {
         name: config[name] for name in ("encoding", "tag_column", "keep_empty") if config.get(name)
     }

@@ -1,5 +1,6 @@
 """Training a tagger, then exporting, scoring and reporting on it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,15 +12,16 @@ from kerasner.console import say
 from kerasner.corpus.splits import Splits
 from kerasner.corpus.types import Document, sentences_of
 from kerasner.corpus.writing import as_spans_jsonl
-from kerasner.evaluation.predictions import labelled_names, marked_documents, predict
+from kerasner.evaluation.predictions import Passage, labelled_names, marked_documents, predict
 from kerasner.evaluation.report import report
-from kerasner.evaluation.scores import Evaluation, score
+from kerasner.evaluation.scores import Evaluation, reportable_scores, score
 from kerasner.files import replacing, write_text
 from kerasner.jobs.arguments import StrPath
-from kerasner.jobs.folder import PARITY_SENTENCES, finish, run_once, train_in
+from kerasner.jobs.folder import PARITY_SENTENCES, finish, reportable_history, run_once, train_in
 from kerasner.jobs.run import Run
 from kerasner.jobs.setup import called_from_python
 from kerasner.runtime.tagger import Tagger
+from kerasner.training.data import TrainingData
 from kerasner.training.startup import start_tensorflow
 from kerasner.training.tagger.data import load_data
 from kerasner.training.tagger.prepared import prepare
@@ -68,18 +70,19 @@ def distill(teacher: StrPath, text: StrPath | Sequence[StrPath], data: Any = Non
 
 def run_training(config: TaggerConfig, folder: Path, *, resume: bool = False) -> Run:
     """Do the run that `config` describes in `folder`. With `resume`, a finished run is only opened."""
-    run_once(_run, config, folder, resume=resume)
+    run_once(_run, load_data, config, folder, resume=resume)
     run = Run.load(folder)
     if not run.converged:
-        say(f"warning: training did not converge; F1 on the training data is {100 * run.train_f1:.1f}")
+        detail = "" if math.isnan(run.train_f1) else f"; F1 on the training data is {100 * run.train_f1:.1f}"
+        say(f"warning: training did not converge{detail}")
     return run
 
 
-def _run(config: TaggerConfig, folder: Path) -> None:
-    data = load_data(config)
+def _run(config: TaggerConfig, data: TrainingData, folder: Path) -> None:
     if config.names and not config.train and not config.dev:
         say(
-            "the dev score only tells how many of the list's own matches are found; --dev or --test gives a real one"
+            "the dev set is labelled by the list of names, so it measures only the recall of listed names; "
+            "give --dev or --test a fully labelled file to measure precision and F1"
         )
     sizes = {name: len(sentences_of(part)) for name, part in data.splits._asdict().items()}
     say(", ".join(f"{size:,} {name}" for name, size in sizes.items() if size) + " sentences")
@@ -91,7 +94,7 @@ def _run(config: TaggerConfig, folder: Path) -> None:
     prepared = prepare(config, data)
     trainer = TaggerTrainer(config, prepared)
     keep_english(config, folder)
-    loop = train_in(folder, trainer.config, trainer, data=data.fingerprint(), features=prepared.fingerprint())
+    loop = train_in(folder, trainer.config, trainer, data=data, features=prepared.fingerprint())
     checked = [example.sentence for example in (prepared.dev or prepared.train)[:PARITY_SENTENCES]]
     checked += sentences_of(data.splits.test)[:PARITY_SENTENCES]
     centroids = [table.centroids for table in prepared.tables]
@@ -110,39 +113,52 @@ def _run(config: TaggerConfig, folder: Path) -> None:
         for sentence in sentences_of(gold + data.splits.train[:PARITY_SENTENCES])
         for token in sentence.tokens
     ]
+    predictions: dict[bytes, list[Passage]] = {}
+
+    def predict_once(tagger: Tagger) -> list[Passage]:
+        """Tag the sentences that guard compression. The final graph's answers are used again for the scores."""
+        if tagger.model.graph not in predictions:
+            predictions[tagger.model.graph] = predict(tagger, gold)
+        return predictions[tagger.model.graph]
+
     file, before, after = compress(
-        parts, lambda tagger: score(predict(tagger, gold)).f1, words, tables=config.compress_vectors
+        parts, lambda tagger: score(predict_once(tagger)).f1, words, tables=config.compress_vectors
     )
     file.write(folder / "model.onnx")
     write_text(folder / "dev.jsonl", "".join(as_spans_jsonl(data.splits.dev)))
-    scores = _scores(config, Tagger(file), data.splits)
+    tagger = Tagger(file)
+    scores = _scores(config, tagger, data.splits, predict_once(tagger))
     # Mistakes are there to be studied, so they come from the dev set where there is one.
     shown = next(name for name in ("dev", "test", "train") if name in scores)
     title = f"{folder.resolve().name}: {shown} set"
     write_text(
-        folder / "report.html", report(title, scores[shown], sources=prepared.sources, history=loop.history)
+        folder / "report.html",
+        report(title, scores[shown], sources=prepared.sources, history=reportable_history(loop, data)),
     )
-    fit = scores.pop("train").f1
+    on_train = scores.pop("train")
     metrics = {name: part.to_json() for name, part in scores.items()} | {
-        "train_f1": fit,
-        "converged": fit > config.converged_f1,
+        "train_f1": on_train.f1,
+        "converged": score(on_train.passages).f1 > config.converged_f1,
         "epochs": trainer.epochs,
         "batch_size": trainer.config.batch_size,
         "parity_sentences": len(checked),
         "quantized": file.description.quantized,
-        "lost_to_compression": (before - after) / 100,
+        "lost_to_compression": (before - after) / 100 if scores.get("dev", on_train).has_precision else None,
         "init": config.init,
         "sources": [source._asdict() for source in prepared.sources],
     }
-    finish(folder, loop, metrics)
+    finish(folder, loop, data, metrics)
     drop_english(config, folder)
 
 
-def _scores(config: TaggerConfig, tagger: Tagger, splits: Splits) -> dict[str, Evaluation]:
+def _scores(
+    config: TaggerConfig, tagger: Tagger, splits: Splits, on_dev: list[Passage]
+) -> dict[str, Evaluation]:
     """Score dev and test, and under "train" the last training sentences."""
     trained, dev, test = splits.with_dev_in_train() if config.train_on_dev else splits
     last = [Document([sentence]) for sentence in sentences_of(trained)[-config.converged_on :]]
     names, parts = list(labelled_names(trained)), {"dev": dev, "test": test}
-    scores = {name: score(predict(tagger, part), names) for name, part in parts.items() if part}
+    passages = {"dev": on_dev, "test": predict(tagger, test)}
+    scores = {name: reportable_scores(passages[name], names) for name, part in parts.items() if part}
     scores = {name: replace(scores[name], documents=marked_documents(parts[name])) for name in scores}
-    return scores | {"train": score(predict(tagger, last))}
+    return scores | {"train": reportable_scores(predict(tagger, last))}

@@ -36,11 +36,23 @@ class TrainingData:
 
     def fingerprint(self) -> str:
         """Give a hash of the sentences and labels that training sees."""
-        digest = hashlib.sha256()
-        for sentence in sentences_of(self.splits.train + self.splits.dev + self.taught):
-            uncertain = [sentence.uncertain] if sentence.uncertain else []
-            digest.update(json.dumps([sentence.tokens, sentence.spans, *uncertain]).encode())
-        return digest.hexdigest()[:16]
+        return fingerprint_of(self.splits.train + self.splits.dev + self.taught)
+
+
+def fingerprint_of(documents: list[Document]) -> str:
+    """Hash labelled documents, so that a later change to them can be noticed.
+
+    Args:
+        documents: The documents. Their tokens, entities and unknown tokens count, and their file names do not.
+
+    Returns:
+        Sixteen hexadecimal digits.
+    """
+    digest = hashlib.sha256()
+    for sentence in sentences_of(documents):
+        uncertain = [sentence.uncertain] if sentence.uncertain else []
+        digest.update(json.dumps([sentence.tokens, sentence.spans, *uncertain]).encode())
+    return digest.hexdigest()[:16]
 
 
 def load_labelled(

@@ -1,4 +1,5 @@
 import json
+import math
 import shutil
 from collections import Counter
 
@@ -7,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from seqeval.metrics import f1_score, precision_score, recall_score
 
-from kerasner import Entity, KerasnerError, Scores, compare, evaluate, read
+from kerasner import Entity, KerasnerError, Scores, compare, evaluate, evaluate_detector, read
 from kerasner.corpus.types import Document, Sentence
 from kerasner.evaluation.confidence import f1_intervals
 from kerasner.evaluation.mistakes import confusion, find_mistakes
 from kerasner.evaluation.predictions import Passage, predict
-from kerasner.evaluation.report import report
+from kerasner.evaluation.report import example_mistakes, report
 from kerasner.evaluation.scores import score
 from kerasner.text.tags import Span, from_iob2
 from support import ROOT, metrics, run_command
@@ -121,6 +122,58 @@ def test_a_report_or_an_export_never_replaces_an_input_or_a_run_s_file(target, w
     with pytest.raises(KerasnerError, match="choose another file"):
         run_command("export", "m.onnx", "--dev", dev, "--output", target)
     assert (tmp_path / target).read_bytes() == before
+
+
+OPEN = {"text": "Obama flew to Oslo.", "entities": [(0, 5, "PER")], "unknown": [[6, 19]]}
+COMPLETE = {"text": "Merkel flew to Rome.", "entities": [(0, 6, "PER"), (15, 19, "LOC")]}
+
+
+def test_labels_that_hide_false_positives_give_recall_alone(english, write, tmp_path):
+    file, page = write(json.dumps(OPEN), "open.jsonl"), tmp_path / "report.html"
+    scores = evaluate(english, file, seen_in=file, report=page)
+    rows = [scores, *scores.types.values(), *scores.familiarity.values(), *scores.recall_curve.values()]
+    assert scores.recall == 1
+    assert all(math.isnan(row.precision) and math.isnan(row.f1) for row in rows)
+    stored = json.loads(run_command("evaluate", "en", file, "--json"), parse_constant=pytest.fail)
+    assert (stored["f1"], stored["calibration_error"], stored["partial_labels"]) == (None, None, True)
+    assert math.isnan(Scores.from_json(stored).f1)
+    for shown in (run_command("evaluate", "en", file), page.read_text(), scores._repr_html_()):
+        assert "false positives cannot be seen" in shown
+        assert "nan" not in shown
+
+
+def test_partial_labels_keep_the_scores_that_they_can_measure(english):
+    by_type = evaluate(english, [OPEN | {"unknown": [[6, 19, ["PER"]]]}])
+    assert (by_type.f1, by_type.partial_labels, len(by_type.notes)) == (1, True, 1)
+    assert evaluate(english, [COMPLETE] * 30 + [OPEN]).f1 == 1
+    mixed = evaluate(english, [COMPLETE, OPEN])
+    assert [mixed.has_precision, mixed.types["PER"].has_precision, mixed.types["LOC"].f1] == [False, False, 1]
+    assert evaluate(english, [COMPLETE]).notes == []
+
+
+def test_a_detector_has_no_precision_on_such_labels_either(tmp_path):
+    scores = evaluate_detector(RUN.parent / "detector.onnx", [OPEN], report=tmp_path / "report.html")
+    assert (scores.to_json()["f1"], scores.to_json()["entities"]["precision"], scores.support) == (
+        None,
+        None,
+        1,
+    )
+    assert "nan" not in (tmp_path / "report.html").read_text()
+
+
+def test_a_report_has_examples_of_each_type_and_kind_and_no_score_for_a_type_without_labels():
+    a, b, c = (Span(0, 1, label) for label in "ABC")
+    passages = [passage([f"w{number}"], [], {a: 0.99}) for number in range(50)]
+    passages += [passage(["ok"], [a], {a: 0.9}), passage(["x"], [], {c: 0.5})] + [passage(["y"], [b], {})] * 2
+    scores = score(passages)
+    found = {label: [(m.kind, n) for m, n in own] for label, own in example_mistakes(scores).items()}
+    assert list(found.items()) == [
+        ("B", [("missed", 2)]),
+        ("A", [("spurious", 1)] * 3),
+        ("C", [("spurious", 1)]),
+    ]
+    page = report("x", scores, sources=[])
+    assert '"name">B' in page and '"name">C' not in page and "C (1)" in page
 
 
 def test_compare(write, tmp_path):

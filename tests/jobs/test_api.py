@@ -4,6 +4,7 @@ import os
 import pickle
 import random
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -13,6 +14,8 @@ import pytest
 import kerasner
 from kerasner import Entity, KerasnerError
 from kerasner.jobs import folder as folders
+from kerasner.jobs import seeds
+from kerasner.jobs import train as training
 from kerasner.runtime.display import TaggedText
 from support import ROOT, TINY, metrics, run_command
 
@@ -86,10 +89,73 @@ def test_an_interrupt_leaves_the_process_as_it_was_and_a_run_that_resumes(run, w
         with pytest.raises(KerasnerError, match="vectors or lexicons have changed"):
             kerasner.train(output="runs/train-2", resume=True)
         write(original, name)
+    moved = shutil.move(tmp_path / "runs" / "train-2", tmp_path / "moved")
+    resumed = kerasner.train(output=moved, resume=True)
+    assert (resumed.folder, len(resumed.history)) == (moved, 6)
+    shutil.move(moved, tmp_path / "runs" / "train-2")
     resumed = kerasner.train(DATA, resume=True)
-    assert (resumed.folder, len(resumed.history)) == (tmp_path / "runs" / "train-2", 6)
+    assert resumed.folder == tmp_path / "runs" / "train-2"
     assert len(list((resumed.folder / ".data").iterdir())) == 1
     assert surroundings() == before
+
+
+def test_a_finished_run_refuses_changed_data_and_tags_its_dev_set_once_for_each_graph(
+    write, tmp_path, monkeypatch
+):
+    def save(records, name):
+        return write("\n".join(map(json.dumps, records)), name)
+
+    def noting(tagger, documents):
+        tagged.append((tagger.model.graph, id(documents)))
+        return predict(tagger, documents)
+
+    tagged, predict, folder = [], training.predict, tmp_path / "seeds" / "seed-1"
+    monkeypatch.setattr(training, "predict", noting)
+    parts = {"training": DATA[:24], "dev": DATA[24:30], "test": DATA[30:]}
+    files = [save(records, f"{name}.jsonl") for name, records in parts.items()]
+    run = kerasner.train(*files, output=folder, **TINY, epochs=1)
+    assert len(tagged) == len(set(tagged))
+    shutil.copy(folder / "config.toml", folder.parent)
+    for name, records in parts.items():
+        save(records[1:], f"{name}.jsonl")
+        for call in (
+            lambda: kerasner.train(output=folder, resume=True),
+            lambda: kerasner.cross_validate(output=folder, resume=True, folds=2),
+            lambda: kerasner.train_seeds(output=folder.parent, resume=True, seeds=2),
+        ):
+            with pytest.raises(KerasnerError, match=f"the {name} data has changed"):
+                call()
+        save(records, f"{name}.jsonl")
+    assert kerasner.train(output=folder, resume=True) == run
+    # Metrics of format 1 have no fingerprints, but the run has its dev set.
+    (folder / "metrics.json").write_text(json.dumps(metrics(folder) | {"format": 1, "fingerprints": None}))
+    assert kerasner.train(output=folder, resume=True) == run
+    save(DATA[25:30], "dev.jsonl")
+    with pytest.raises(KerasnerError, match="the dev data has changed"):
+        kerasner.train(output=folder, resume=True)
+
+
+def test_the_function_and_the_command_train_seeds_with_the_same_settings(write, tmp_path, monkeypatch):
+    def stop(config, *arguments, **options):
+        configs.append(config)
+        raise KerasnerError("stopped")
+
+    configs = []
+    monkeypatch.setattr(seeds, "run_seeds", stop)
+    file = write("Ada B-PER\nis O\nin O\nthe O\nhouse O\n")
+    with pytest.raises(KerasnerError, match="stopped"):
+        kerasner.train_seeds(file, seeds=2, output=tmp_path / "a")
+    with pytest.raises(KerasnerError, match="stopped"):
+        run_command("train", "--train", file, "--seeds", 2, "--output", tmp_path / "b")
+    assert configs[0] == configs[1] and configs[0].init == "en"
+
+
+@pytest.mark.parametrize("name", ["", "model.onnx"])
+def test_suggest_leaves_out_a_run_s_own_texts_however_the_model_is_named(run, name, tmp_path):
+    copy, texts = shutil.copytree(run.folder, tmp_path / "copy"), [DATA[0]["text"], "Nothing else happened."]
+    config = copy / "config.toml"
+    config.write_text(config.read_text().replace(str(run.folder), "/gone"))
+    assert [task.text for task in kerasner.suggest(model=copy / name, texts=texts).tasks] == texts[1:]
 
 
 def test_a_call_that_is_refused_leaves_nothing_in_the_way(tmp_path):

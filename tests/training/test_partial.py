@@ -1,4 +1,5 @@
 import json
+import math
 import random
 from dataclasses import replace
 
@@ -29,7 +30,7 @@ from kerasner.training.tagger.data import load_data
 from kerasner.training.tagger.prepared import prepare
 from kerasner.training.tagger.targets import targets_of
 from kerasner.training.tagger.trainer import TaggerTrainer, initial_model
-from support import TINY, demo_features, demo_sentences, legal_paths
+from support import TINY, demo_features, demo_sentences, legal_paths, run_command
 
 TEXT = "Ada met Bo in New York."
 QUICK = TINY | {"units": 24, "char_filters": 24, "learning_rate": 0.01}
@@ -140,12 +141,25 @@ def test_the_share_of_marked_entities_is_estimated():
     assert hidden_share([one_of_ten], 0.4) == pytest.approx(3 / 9)
 
 
-def test_a_third_of_the_entities_is_enough(tmp_path):
+def test_a_third_of_the_entities_is_enough(tmp_path, capsys):
     run = kerasner.train(thinned(0.35), partial="entities", output=tmp_path, epochs=8, **QUICK)
     scores = kerasner.evaluate(run, [Document([s]) for s in demo_sentences("test")])
     assert min(scores.precision, scores.recall) > 0.65
     assert run.best_epoch == 8
-    assert kerasner.evaluate(run, tmp_path / "dev.jsonl").f1 == run.dev.f1
+    assert kerasner.evaluate(run, tmp_path / "dev.jsonl").recall == run.dev.recall
+    # The dev set was cut from the partial labels, so no precision or F1 is printed or stored for it.
+    assert "F1" not in "".join(
+        line for line in capsys.readouterr().err.splitlines() if line.startswith("epoch")
+    )
+    stored = json.loads((tmp_path / "metrics.json").read_text())
+    assert {stored["dev"]["f1"], stored["train_f1"], *(epoch["dev_f1"] for epoch in stored["history"])} == {
+        None
+    }
+    assert math.isnan(run.dev.precision) and run.converged
+    assert "dev F1" not in (tmp_path / "report.html").read_text()
+    assert "n/a" in run_command("train", "--output", tmp_path, "--resume")
+    with pytest.raises(KerasnerError, match="on which F1 was measured"):
+        kerasner.compare(tmp_path, tmp_path)
 
 
 def test_a_list_teaches_names_outside_it(write):

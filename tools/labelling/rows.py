@@ -12,13 +12,13 @@ from kerasner import Tagger
 from kerasner.config.building import build_config
 from kerasner.config.settings import TaggerConfig
 from kerasner.console import say
-from kerasner.corpus.splits import Splits, deal_folds
+from kerasner.corpus.splits import Splits, split_into_folds
 from kerasner.corpus.types import Document, labels_of, only_types, sentences_of
 from kerasner.corpus.writing import as_jsonl
 from kerasner.evaluation.predictions import Passage, predict
 from kerasner.evaluation.scores import score
 from kerasner.jobs.fit import fit
-from kerasner.jobs.judges import judge_labels
+from kerasner.jobs.label_errors import search_for_label_errors
 from kerasner.lexicon.lists import write_names
 from kerasner.text.tags import Span
 from kerasner.training.tagger.data import load_data
@@ -115,11 +115,11 @@ def partial_labels(bench):
 def keep_types(bench):
     wikigold = kerasner.read(bench.arguments.data / "wikigold" / f"{bench.arguments.on}.txt").documents
     wikigold = [Document(only_types(document.sentences, NAMES)) for document in wikigold]
-    taught, names = bench.model(bench.train, keep_types=True), dict(zip(NAMES, NAMES, strict=True))
+    extended, names = bench.model(bench.train, keep_types=True), dict(zip(NAMES, NAMES, strict=True))
     return {
         "WikiGold F1 before": f1_of(predict(Tagger.load(), wikigold), names),
-        "WikiGold F1 after": f1_of(predict(taught, wikigold), names),
-        "F1 on the new types": bench.f1(taught),
+        "WikiGold F1 after": f1_of(predict(extended, wikigold), names),
+        "F1 on the new types": bench.f1(extended),
     }
 
 
@@ -144,7 +144,7 @@ def from_a_list(bench):
     }
 
 
-def slips(bench):
+def label_errors(bench):
     """A corrupted entity is dropped, given another type, or moved at one edge, each as often as the others."""
     rng, documents = random.Random(bench.seed), relabelled(bench.train, lambda sentence: list(sentence.spans))
     labels = sorted(labels_of(sentences_of(documents)))
@@ -159,10 +159,10 @@ def slips(bench):
         retyped = [Span(start, end, rng.choice([other for other in labels if other != label]))]
         wrong = rng.choice([[], retyped, [Span(*rng.choice(edges), label)] if edges else retyped])
         sentence.spans = sorted([other for other in sentence.spans if other != span] + wrong)
-    folds = deal_folds(documents, bench.arguments.folds)
+    folds = split_into_folds(documents, bench.arguments.folds)
     with tempfile.TemporaryDirectory() as store:
-        found = judge_labels(*bench.loaded(documents), folds, Path(store))
-    first = [slip.mistake for slip in found[: min(100, len(corrupted))]]
+        found = search_for_label_errors(*bench.loaded(documents), folds, Path(store))
+    first = [error.mistake for error in found[: min(100, len(corrupted))]]
     hits = sum(
         any(
             m.passage.sentence is sentence and s.start < span.end and span.start < s.end
@@ -179,5 +179,5 @@ ROWS = {
     "partial": partial_labels,
     "keep-types": keep_types,
     "list": from_a_list,
-    "slips": slips,
+    "slips": label_errors,
 }

@@ -19,22 +19,22 @@ from kerasner.text.tags import Span
 
 _KINDS = {"type": "wrong type", "boundary": "wrong edges", "spurious": "missing", "missed": "no entity"}
 _RECALLS = (0.0, 3.0)
-_UNSEEN = 0.5
-"""The share of the models' evidence that comes from those which have not seen the label."""
-_BELIEVED = 4.0
-"""The log-odds up to which a model is taken at its word. More count ever less, since it can be sure and wrong."""
-_USAGE, _NEAR_USAGE = 0.6, 1.25
-"""The weights of how the same words are labelled elsewhere, and in the `_NEAR` sentences or records on each side."""
-_NEAR = 3
-_INVENTED, _SEVERAL = -4.0, -3.0
+_HELD_OUT_WEIGHT = 0.5
+"""The weight of the held-out models in the evidence. The rest goes to the models that trained on the label."""
+_LOG_ODDS_SCALE = 4.0
+"""Log-odds above about this are damped, because a model can be both certain and wrong."""
+_CORPUS_WEIGHT, _NEARBY_WEIGHT = 0.6, 1.25
+"""The weights of how the same words are labelled in the whole corpus, and in the nearby sentences or records."""
+_NEARBY_RECORDS = 3
+_PRIOR_OF_REMOVAL, _PRIOR_OF_SEVERAL_CHANGES = -4.0, -3.0
 """People seldom mark what is no entity, or get several things wrong about one, and models often do."""
 
 
 @dataclass(frozen=True)
-class Slip:
+class LabelError:
     """A place where the labels and a model disagree. `fix` says in words what to change.
 
-    `kind` is wrong type, wrong edges, missing or no entity. `evidence` is in log-odds, and only ranks the slips.
+    `kind` is wrong type, wrong edges, missing or no entity. `evidence` is in log-odds, and only ranks the errors.
     """
 
     kind: str
@@ -43,6 +43,11 @@ class Slip:
     place: str
     evidence: float
     mistake: Mistake = field(repr=False, compare=False)
+
+    @property
+    def is_likely(self) -> bool:
+        """Whether the evidence says that the fix is more likely right than wrong."""
+        return self.evidence > 0
 
 
 class _Change(NamedTuple):
@@ -55,10 +60,12 @@ class _Change(NamedTuple):
     def prior(self) -> float:
         """The log-odds that a person makes such a slip, against leaving an entity out."""
         if not self.old or not self.new:
-            return _INVENTED if self.old else 0.0
+            return _PRIOR_OF_REMOVAL if self.old else 0.0
         (start, end, label), first, last = self.new[0], self.old[0], self.old[-1]
-        faults = abs(start - first.start) + abs(end - last.end) + (label != first.label) + len(self.old) - 1
-        return _SEVERAL if faults > 1 else 0.0
+        differences = (
+            abs(start - first.start) + abs(end - last.end) + (label != first.label) + len(self.old) - 1
+        )
+        return _PRIOR_OF_SEVERAL_CHANGES if differences > 1 else 0.0
 
 
 class _Tokens:
@@ -99,30 +106,30 @@ class _Tokens:
         new = [mistake.predicted] if mistake.predicted else []
         return _Change(*(tuple(placed(*span) for span in spans) for spans in (mistake.gold, new)))
 
-    def usage(self, change: _Change) -> float:
+    def consistency(self, change: _Change) -> float:
         """Give the mean evidence, from their other uses, that the words whose type would change have the new one."""
         types = {at: "" for start, end, _ in change.old for at in range(start, end)}
         types |= {at: label for start, end, label in change.new for at in range(start, end)}
 
         def evidence(at: int) -> float:
             old, new = self._labelled[at], (self._labelled[at][0], types[at])
-            near = range(self._ranks[at] - _NEAR, self._ranks[at] + _NEAR + 1)
+            near = range(self._ranks[at] - _NEARBY_RECORDS, self._ranks[at] + _NEARBY_RECORDS + 1)
             near_new, near_old = (sum(self._uses_at[use, rank] for rank in near) for use in (new, old))
             anywhere = math.log((1 + self._uses[new]) / self._uses[old])
-            return _USAGE * anywhere + _NEAR_USAGE * math.log((1 + near_new) / near_old)
+            return _CORPUS_WEIGHT * anywhere + _NEARBY_WEIGHT * math.log((1 + near_new) / near_old)
 
         return fmean([evidence(at) for at, new in types.items() if new != self._labelled[at][1]] or [0])
 
 
-def find_slips(folds: Sequence[tuple[Tagger, Sequence[Document]]]) -> list[Slip]:
-    """List the slips in documents, each given with one or more taggers that have not seen it. The likeliest come first.
+def find_label_errors(folds: Sequence[tuple[Tagger, Sequence[Document]]]) -> list[LabelError]:
+    """List the errors in documents, each given with one or more taggers that have not seen it.
 
     Any tagger may propose a fix, which those must prefer to the label. The evidence is in all the taggers' odds:
     the ones that learnt from the label come round to a right one, but resist a wrong one. To that is added how the
     other labels treat the same words.
     """
     documents = list({id(document): document for _, held in folds for document in held}.values())
-    tokens, unseen_by = _Tokens(documents), [set(map(id, held)) for _, held in folds]
+    tokens, held_out_from = _Tokens(documents), [set(map(id, held)) for _, held in folds]
     mistakes = {
         tokens.change(mistake): mistake
         for tagger, _ in folds
@@ -133,32 +140,39 @@ def find_slips(folds: Sequence[tuple[Tagger, Sequence[Document]]]) -> list[Slip]
     odds = [dict(zip(spans, span_log_odds(t.model, tokens.sentences, spans), strict=True)) for t, _ in folds]
 
     def evidence(change: _Change) -> float | None:
-        # A label whose type a model has never met, such as a mistyped one, counts for nothing with it.
+        # A label whose type a model has never met, such as a mistyped one, adds nothing to that model's odds.
         gains = [sum(own[s] for s in change.new) - np.nansum([own[s] for s in change.old]) for own in odds]
         document = id(documents[tokens.owners[(change.old + change.new)[0].start]])
-        # A model that does not know the new type has no view.
-        views = [
-            (document in own, gain) for own, gain in zip(unseen_by, gains, strict=True) if not np.isnan(gain)
+        # A model that does not know the new type has no opinion on the fix.
+        opinions = [
+            (document in own, gain)
+            for own, gain in zip(held_out_from, gains, strict=True)
+            if not np.isnan(gain)
         ]
-        if (unseen := fmean([gain for is_unseen, gain in views if is_unseen] or [0])) <= 0:
+        if (held_out := fmean([gain for is_held_out, gain in opinions if is_held_out] or [0])) <= 0:
             return None
-        seen = fmean([gain for is_unseen, gain in views if not is_unseen] or [unseen])
-        unseen, seen = (_BELIEVED * math.asinh(gain / _BELIEVED) for gain in (unseen, seen))
-        return float(_UNSEEN * unseen + (1 - _UNSEEN) * seen + tokens.usage(change) + change.prior)
+        seen = fmean([gain for is_held_out, gain in opinions if not is_held_out] or [held_out])
+        held_out, seen = (_LOG_ODDS_SCALE * math.asinh(gain / _LOG_ODDS_SCALE) for gain in (held_out, seen))
+        return float(
+            _HELD_OUT_WEIGHT * held_out
+            + (1 - _HELD_OUT_WEIGHT) * seen
+            + tokens.consistency(change)
+            + change.prior
+        )
 
     rated = [(value, change) for change in mistakes if (value := evidence(change)) is not None]
-    slips: list[Slip] = []
+    errors: list[LabelError] = []
     taken: set[int] = set()
     for value, change in sorted(rated, reverse=True):
-        # Of several fixes for the same words, only the surest is listed.
+        # Of several fixes for the same words, only the one with most evidence is listed.
         words = {at for start, end, _ in change.old + change.new for at in range(start, end)}
         if taken.isdisjoint(words):
             taken |= words
-            slips.append(_slip(mistakes[change], value))
-    return slips
+            errors.append(_label_error(mistakes[change], value))
+    return errors
 
 
-def _slip(mistake: Mistake, evidence: float) -> Slip:
+def _label_error(mistake: Mistake, evidence: float) -> LabelError:
     passage, predicted, first = mistake.passage, mistake.predicted, mistake.predicted or mistake.gold[0]
     old = " and ".join(
         f"'{passage.text_between(start, end)}' ({label})" for start, end, label in mistake.gold
@@ -170,4 +184,4 @@ def _slip(mistake: Mistake, evidence: float) -> Slip:
     sentence = passage.sentence
     line = sentence.lines[min(s.start for s in [first, *mistake.gold])] if sentence.lines else sentence.line
     place = str(Place(sentence.path, line, sentence.record))
-    return Slip(_KINDS[mistake.kind], mistake.text, fix, place, evidence, mistake)
+    return LabelError(_KINDS[mistake.kind], mistake.text, fix, place, evidence, mistake)

@@ -8,9 +8,9 @@ label, and had different data, give their views on it.
 from pathlib import Path
 
 from kerasner.config.settings import TaggerConfig
-from kerasner.corpus.splits import deal_folds, with_rest
+from kerasner.corpus.splits import split_into_folds, with_training_documents
 from kerasner.corpus.types import Document, sentences_of
-from kerasner.evaluation.slips import Slip, find_slips
+from kerasner.evaluation.label_errors import LabelError, find_label_errors
 from kerasner.jobs.fit import fit_once
 from kerasner.runtime.tagger import Tagger
 from kerasner.training.data import TrainingData
@@ -20,18 +20,18 @@ _EPOCH_SHARE = 0.3
 _WORD_DROPOUT = 0.25
 
 
-def judge_labels(
+def search_for_label_errors(
     config: TaggerConfig, data: TrainingData, folds: list[list[Document]], store: Path
-) -> list[Slip]:
+) -> list[LabelError]:
     """Train the judges on `folds` in place of the splits of `data`, and give the slips. `store` keeps the models."""
     documents = [document for fold in folds for document in fold]
     usual = config.model_copy(update={"epochs": None}).sized_for(len(sentences_of(documents))).epochs
     epochs = min(round(_EPOCH_SHARE * usual), config.epochs or usual)
-    forgetful = {"word_dropout": max(config.word_dropout, _WORD_DROPOUT), "update_vectors": False}
-    brief = config.model_copy(update=forgetful | {"epochs": epochs, "narrow_to": 0})
-    judges: list[tuple[Tagger, list[Document]]] = []
-    for deal in (folds, deal_folds(documents, len(folds), seed=1)):
-        for held, rest in with_rest(deal):
-            title = f"looking for slips, model {len(judges) + 1} of {2 * len(folds)}"
-            judges.append((fit_once(brief, data, rest, store, title), held))
-    return find_slips(judges)
+    regularised = {"word_dropout": max(config.word_dropout, _WORD_DROPOUT), "update_vectors": False}
+    brief = config.model_copy(update=regularised | {"epochs": epochs, "narrow_to": 0})
+    models: list[tuple[Tagger, list[Document]]] = []
+    for partition in (folds, split_into_folds(documents, len(folds), seed=1)):
+        for held, rest in with_training_documents(partition):
+            title = f"looking for label errors, model {len(models) + 1} of {2 * len(folds)}"
+            models.append((fit_once(brief, data, rest, store, title), held))
+    return find_label_errors(models)
