@@ -14,11 +14,45 @@ from kerasner.tuning.space import Space
 
 _HEADER = ("trial", "round", "status", "epochs", "dev F1", "cost", "settings")
 _ROWS = 8
+_SIGNIFICANT = 0.05
+_SEEDS_FOR_SIGNIFICANCE = 4
+"""With fewer runs on each side, the rank-sum test cannot give a p below `_SIGNIFICANT`."""
 
 
 def show_settings(values: Mapping[str, Any]) -> str:
     """Give settings on one line, as name=value."""
-    return " ".join(f"{k}={v:.3g}" if isinstance(v, float) else f"{k}={v}" for k, v in sorted(values.items()))
+    return (
+        " ".join(f"{k}={v:.3g}" if isinstance(v, float) else f"{k}={v}" for k, v in sorted(values.items()))
+        or "(defaults)"
+    )
+
+
+def verdict_on_defaults(ledger: Ledger) -> str:
+    """Say how the winner of a search compares with the default settings.
+
+    Args:
+        ledger: A finished search.
+
+    Returns:
+        A few sentences with the difference in dev F1 and its rank-sum test, or with the reason why the defaults
+        have no score. The string is empty for a search that did not train the defaults.
+    """
+    if (comparison := ledger.against_defaults()) is None:
+        unscored = next((record for record in ledger.default_trials() if not record.has_score), None)
+        reason = unscored and (unscored.message or "they exceed the limit on size or cost")
+        return f"The winner could not be compared with the defaults: {reason}." if reason else ""
+    if comparison.difference <= 0:
+        conclusion = "The search found nothing better than the defaults, so keep them."
+    elif comparison.p < _SIGNIFICANT:
+        conclusion = "The winner is better by more than the variation between seeds explains."
+    elif comparison.a.runs < _SEEDS_FOR_SIGNIFICANCE:
+        conclusion = f"The test needs --seeds {_SEEDS_FOR_SIGNIFICANCE} or more to tell a gain from chance."
+    else:
+        conclusion = "A gain of this size may be chance."
+    return (
+        f"On the same seeds, the winner's dev F1 is {comparison.b} and the defaults' is {comparison.a}: a difference "
+        f"of {100 * comparison.difference:+.2f} (rank-sum test, p = {comparison.p:.2f}). {conclusion}"
+    )
 
 
 def _row(ledger: Ledger, r: Record) -> list[object]:
@@ -112,4 +146,6 @@ def search_report(title: str, ledger: Ledger, space: Space) -> str:
         parameters=[against(name, values) for name, values in space.ranges.items()],
         show_settings=show_settings,
         spread=spread,
+        verdict=verdict_on_defaults(ledger),
+        comparison=ledger.against_defaults(),
     )

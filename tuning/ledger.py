@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from kerasner.errors import KerasnerError
+from kerasner.evaluation.significance import Comparison, compare_scores
 from kerasner.files import check_format, read_json, write_json
 
 FORMAT = 2
@@ -114,6 +115,17 @@ class Ledger:
         entrants = [record.settings for record in self.ranked()[: self.plan.finalists]]
         scores = [(settings, [r.f1 for r in final if r.settings == settings]) for settings in entrants]
         return sorted((entry for entry in scores if entry[1]), key=lambda entry: -statistics.fmean(entry[1]))
+
+    def default_trials(self) -> list[Record]:
+        """List the trials that train the default settings on the finalists' seeds. They change no setting."""
+        return [r for r in self.records if r.round == len(self.plan.rounds) and not r.settings]
+
+    def against_defaults(self) -> Comparison | None:
+        """Compare the defaults (`a`) with the winner (`b`), or return None if the defaults have no scores."""
+        defaults, finalists = self.default_trials(), self.finalists()
+        if not (defaults and finalists and all(record.has_score for record in defaults)):
+            return None
+        return compare_scores([record.f1 for record in defaults], finalists[0][1])
 
     def frontier(self) -> list[Record]:
         """List the settings that nothing cheaper matches, cheapest first."""

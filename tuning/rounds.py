@@ -24,7 +24,7 @@ LEASE = 30.0
 _ATTEMPTS = 3
 _DRAWS_PER_TRIAL = 30
 _MAX_FAILURES = 10
-_ENOUGH_TO_JUDGE = 4
+_MIN_TRIALS_FOR_STOPPING = 4
 
 
 class RoundsOracle(keras_tuner.Oracle):
@@ -156,10 +156,12 @@ class RoundsOracle(keras_tuner.Oracle):
         )
         self._proposals = self._new_proposals()
         if self._proposals is None:
-            # Fresh seeds, because the rounds have already picked for luck with theirs.
+            # The rounds favoured settings that were lucky with their seed, so the finalists get fresh seeds.
+            # A trial that changes no setting trains the defaults, for the winner to be compared with.
+            finalists = [record.settings for record in ledger.ranked()[: ledger.plan.finalists]]
             for seed in range(self._seed + 1, self._seed + 1 + ledger.plan.seeds):
-                for finalist in ledger.ranked()[: ledger.plan.finalists]:
-                    ledger.records.append(Record(len(ledger.records), ledger.round, finalist.settings, seed))
+                for settings in [*finalists, {}] if finalists else []:
+                    ledger.records.append(Record(len(ledger.records), ledger.round, settings, seed))
         self.save()
 
     def _new_proposals(self) -> Proposals | None:
@@ -177,10 +179,11 @@ class RoundsOracle(keras_tuner.Oracle):
             return False
         if not plan.budget or not ledger.ranked():
             return True
-        # Set aside what the finalists will take, and share the rest between the rounds to come.
+        # Set aside the time that the finalists and the defaults will take.
+        # The rounds that are left share the rest equally.
         seconds = [r.seconds for r in ledger.ranked() if r.status == "finished"][: plan.finalists] or [0.0]
         reserve = min(
-            plan.finalists * plan.seeds * statistics.fmean(seconds) / self._workers, 0.7 * plan.budget
+            (plan.finalists + 1) * plan.seeds * statistics.fmean(seconds) / self._workers, 0.7 * plan.budget
         )
         share = (plan.budget - reserve - ledger.round_started) / (len(plan.rounds) - ledger.round)
         return time.monotonic() - self._clock - ledger.round_started < share
@@ -200,7 +203,7 @@ class RoundsOracle(keras_tuner.Oracle):
         ]
         return (
             1 / 3 <= done < 0.9
-            and len(others) >= _ENOUGH_TO_JUDGE
+            and len(others) >= _MIN_TRIALS_FOR_STOPPING
             and max(record.curve) < float(np.quantile(others, 0.25))
         )
 

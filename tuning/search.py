@@ -15,6 +15,7 @@ from kerasner.config.building import differences, validated, write_config
 from kerasner.config.migration import resumed, upgraded
 from kerasner.config.settings import TaggerConfig
 from kerasner.console import say
+from kerasner.corpus.partial import types_without_precision
 from kerasner.errors import KerasnerError
 from kerasner.files import check_empty, write_text
 from kerasner.training.locks import holding
@@ -58,6 +59,11 @@ def search(
         stored = _stored_ledger(folder / LEDGER) if (folder / LEDGER).exists() else None
         config = resumed(config, stored.job) if stored else config
         prepared, job = _prepare(config)
+        if not stored and None in types_without_precision([example.sentence for example in prepared.dev]):
+            raise KerasnerError(
+                "a search compares settings by their dev F1, which the dev set's partial labels cannot measure; "
+                "give --dev a fully labelled file"
+            )
         # Machines may round their vectors differently, so only the chief's own are held to a fingerprint.
         features = {"the vectors' and lexicons' fingerprint": prepared.fingerprint()}
         whole = job | features | {f"space.{name}": values for name, values in space.ranges.items()}
@@ -89,7 +95,7 @@ def search(
         write_text(folder / "report.html", search_report(folder.resolve().name, ledger, space))
         finalists = ledger.finalists()
         if not finalists or not any(
-            record.has_score for record in ledger.records if record.round == ledger.round
+            record.has_score and record.settings for record in ledger.records if record.round == ledger.round
         ):
             reason = next(
                 (r.message for r in reversed(ledger.records) if r.message), "every setting was over the limit"

@@ -7,7 +7,7 @@ from typer import Option
 
 from kerasner.cli import options, reading
 from kerasner.cli.runs import given
-from kerasner.console import print_table, say
+from kerasner.console import print_table, printable, say
 from kerasner.errors import KerasnerError
 
 
@@ -84,6 +84,8 @@ def command(
         for r in search.frontier
     ]
     print_table(["frontier", "dev F1", "cost", "MB"], rows)
+    if search.verdict:
+        print(f"\n{printable(search.verdict)}")
     say(f"wrote {folder / 'best.toml'} and {folder / 'report.html'}")
 
 

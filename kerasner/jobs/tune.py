@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from kerasner.config.settings import TaggerConfig
-from kerasner.evaluation.significance import Spread, spread
+from kerasner.evaluation.significance import Comparison, Spread, spread
 from kerasner.jobs.arguments import StrPath, parse_duration, parse_size
 from kerasner.jobs.setup import called_from_python
+from kerasner.tuning.display import verdict_on_defaults
 from kerasner.tuning.ledger import Plan, Record
 from kerasner.tuning.search import search
 from kerasner.tuning.space import Space
@@ -28,6 +29,8 @@ class Search:
     finalists: list[tuple[dict[str, Any], Spread]]
     frontier: list[Record] = field(repr=False)
     trials: list[Record] = field(repr=False)
+    against_defaults: Comparison | None
+    verdict: str = field(repr=False)
 
     @property
     def best(self) -> Path:
@@ -116,4 +119,11 @@ def run_search(
     """Do the search in `folder`. Workers on other machines can join at the address `listen`."""
     ledger = search(config, space, plan, folder, workers=workers, listen=listen, resume=resume)
     finalists = [(settings, spread(scores)) for settings, scores in ledger.finalists()]
-    return Search(folder.absolute(), finalists, ledger.frontier(), ledger.records)
+    return Search(
+        folder.absolute(),
+        finalists,
+        ledger.frontier(),
+        ledger.records,
+        ledger.against_defaults(),
+        verdict_on_defaults(ledger),
+    )

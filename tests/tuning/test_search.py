@@ -17,6 +17,7 @@ from kerasner.modelfile.model_file import ModelFile
 from kerasner.training.tagger.trainer import TaggerTrainer, initial_model
 from kerasner.tuning import rounds
 from kerasner.tuning.costs import file_bytes, tagging_cost
+from kerasner.tuning.display import search_report, verdict_on_defaults
 from kerasner.tuning.ledger import Ledger, Plan
 from kerasner.tuning.rounds import RoundsOracle
 from kerasner.tuning.space import SPACES, Space
@@ -32,7 +33,11 @@ def chief(path, plan=None):
 
 def finish(oracle, trial, **result):
     values = trial.hyperparameters.values
-    result = {"status": "finished", "f1": 1 - values["dropout"], "cost": values["units"]} | result
+    result = {
+        "status": "finished",
+        "f1": 1 - values.get("dropout", 0.95),
+        "cost": values.get("units", 8),
+    } | result
     values.update({f"search/{name}": value for name, value in result.items()})
     oracle.end_trial(trial)
 
@@ -46,9 +51,9 @@ def test_a_restart_at_every_step_loses_and_repeats_nothing(methods, tmp_path):
         finish(chief(path), trial, f1=0.0)  # a call that the worker repeats
         done.append(int(trial.trial_id.split()[0]))
     ledger = Ledger.read(path)
-    assert done == list(range(16))
-    assert [record.seed for record in ledger.records[12:]] == [2, 2, 3, 3]
-    assert ledger.finalists()[0][0]["dropout"] == min(record.values["dropout"] for record in ledger.records)
+    assert done == list(range(18))
+    assert [record.seed for record in ledger.records[12:]] == [2, 2, 2, 3, 3, 3]
+    assert ledger.finalists()[0][0]["dropout"] == min(r.values["dropout"] for r in ledger.ranked())
     assert ledger.frontier()[-1].f1 == max(record.f1 for record in ledger.records)
 
 
@@ -94,7 +99,32 @@ def test_a_budget_of_time_leaves_room_for_the_finalists(tmp_path, monkeypatch):
     while (trial := oracle.create_trial("k1")).status == "RUNNING":
         now[0] += 10
         finish(oracle, trial, seconds=10)
-    assert [record.round for record in oracle.ledger.records] == [0] * 8 + [1] * 8 + [2] * 4
+    assert [record.round for record in oracle.ledger.records] == [0] * 7 + [1] * 7 + [2] * 6
+
+
+@pytest.mark.parametrize(
+    ("result", "expected"),
+    [
+        ({"f1": 0.01}, "p = 0.01). The winner is better"),
+        ({"f1": 1.0}, "nothing better than the defaults"),
+        ({"status": "over limit"}, "they exceed the limit"),
+    ],
+)
+def test_the_winner_is_compared_with_the_defaults_on_the_same_seeds(result, expected, tmp_path):
+    oracle = chief(tmp_path / "search.json", Plan(["random"], trials=2, finalists=1, seeds=4))
+    while (trial := oracle.create_trial("k1")).status == "RUNNING":
+        finish(oracle, trial, **({} if "dropout" in trial.hyperparameters.values else result))
+    ledger = oracle.ledger
+    assert [record.seed for record in ledger.default_trials()] == [2, 3, 4, 5]
+    assert [len(scores) for _, scores in ledger.finalists()] == [4]
+    assert expected in verdict_on_defaults(ledger)
+    assert expected in search_report("x", ledger, SPACE)
+
+
+def test_a_search_refuses_a_dev_set_that_cannot_measure_f1(tmp_path):
+    with pytest.raises(KerasnerError, match="give --dev a fully labelled file"):
+        data = [{"tokens": [name, "ran"], "tags": ["B-PER", "O"]} for name in "ABCDEFGHIJ"]
+        tune(data, partial="entities", output=tmp_path, **TINY)
 
 
 def test_spaces(write):
@@ -153,7 +183,7 @@ def test_a_chief_and_two_workers_survive_being_killed(write, tmp_path):
         before = finished()
         assert start(*plan, "--workers", "0", "--listen", port).wait(300) == 0
         assert survivor.wait(60) == 0
-    assert len(finished()) == 6
+    assert len(finished()) == 8
     assert all(record in finished() for record in before)
     assert (
         build_config(TaggerConfig, file=tmp_path / "out" / "best.toml").units
@@ -200,7 +230,8 @@ def test_tuning_from_python_keeps_to_its_limits_and_away_from_a_proxy(tmp_path, 
             monkeypatch.delenv(name, raising=False)
         search = tune(**options)
         assert not select.select([proxy], [], [], 0)[0]
-    statuses = {trial.values["units"]: trial.status for trial in search.trials}
+    statuses = {trial.values["units"]: trial.status for trial in search.trials if trial.values}
+    assert search.against_defaults.a.runs == 1
     assert statuses == {8: "finished", 60: "over limit", 200: "over limit"}
     best = build_config(TaggerConfig, file=search.best)
     assert (search.finalists[0][0], best.units, best.vector_megabytes) == ({"units": 8}, 8, 0.7)
