@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 import string
 
 import pytest
@@ -8,6 +10,7 @@ from kerasner.config.building import build_config
 from kerasner.config.settings import TaggerConfig
 from kerasner.training.tagger.data import load_data
 from kerasner.training.teachers import teacher as teaching
+from kerasner.training.teachers.spacy_teacher import spacy_entities
 from support import demo_sentences, run_command
 
 torch = pytest.importorskip("torch")
@@ -116,3 +119,31 @@ def test_a_spacy_pipeline_teaches_and_its_types_can_be_renamed(write, tmp_path, 
     assert (second.spans, "-" in data.tokenizer.joiners) == ([], False)
     monkeypatch.delattr(spacy, "load")
     assert load_data(config).fingerprint() == data.fingerprint()
+
+
+def test_a_new_revision_on_the_hub_is_asked_again_and_never_converted(teacher, tmp_path, monkeypatch):
+    from huggingface_hub import constants
+
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setenv("DISABLE_SAFETENSORS_CONVERSION", "0")
+    repository = tmp_path / "models--someone--tagger"
+    for commit, label in (("a" * 40, "B-OLD"), ("b" * 40, "B-NEW")):
+        config = shutil.copytree(teacher, repository / "snapshots" / commit) / "config.json"
+        config.write_text(config.read_text().replace("B-NAME", label))
+        (repository / "refs").mkdir(exist_ok=True)
+        (repository / "refs" / "main").write_text(commit)
+        assert teaching.teacher_predictions("someone/tagger", [["Ulo"]])[0][0][0] == label
+    assert os.environ["DISABLE_SAFETENSORS_CONVERSION"] == "1"
+
+
+def test_an_upgraded_spacy_pipeline_is_asked_again(write, tmp_path, monkeypatch):
+    spacy = pytest.importorskip("spacy")
+    write("", "xx_teacher/__init__.py")
+    monkeypatch.syspath_prepend(tmp_path)
+    for version, label in (("1.0", "OLD"), ("2.0", "NEW")):
+        nlp = spacy.blank("en")
+        nlp.add_pipe("entity_ruler").add_patterns([{"label": label, "pattern": "Ulo"}])
+        monkeypatch.setattr(spacy, "load", lambda name, exclude, nlp=nlp: nlp)
+        write(json.dumps({"version": version}), "xx_teacher/meta.json")
+        assert spacy_entities("xx_teacher", ["Ulo ran"]) == [[(0, 3, label)]]

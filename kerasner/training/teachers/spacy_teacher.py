@@ -9,7 +9,7 @@ from typing import Any
 
 from kerasner.errors import KerasnerError
 from kerasner.text.tags import Span
-from kerasner.training.teachers.cache import Reader, cached_answers
+from kerasner.training.teachers.cache import Labeller, cached_answers, folder_identity
 
 _BLOCK = 16
 _UNUSED = [
@@ -29,17 +29,24 @@ def is_spacy_pipeline(teacher: str) -> bool:
     """Tell whether a teacher is a pipeline's folder, or an installed pipeline's name."""
     if Path(teacher).is_dir():
         return Path(teacher, "config.cfg").exists()
-    package = importlib.util.find_spec(teacher) if teacher.isidentifier() else None
-    return bool(package and package.origin and Path(package.origin).with_name("meta.json").exists())
+    return _package_metadata(teacher) is not None
 
 
 def spacy_entities(teacher: str, texts: Sequence[str], *, threads: int = 1) -> list[list[Span]]:
     """Give each text's entities, by their characters."""
-    rows = cached_answers(teacher, texts, partial(_load, teacher, threads), _BLOCK)
+    identity = folder_identity(teacher) if Path(teacher).is_dir() else [teacher, _package_metadata(teacher)]
+    rows = cached_answers(identity, texts, partial(_load, teacher, threads), _BLOCK)
     return [[Span(*entity) for entity in row] for row in rows]
 
 
-def _load(teacher: str, threads: int) -> Reader:
+def _package_metadata(name: str) -> str | None:
+    """Read the meta.json of an installed pipeline, which holds its version, or give None if there is none."""
+    package = importlib.util.find_spec(name) if name.isidentifier() else None
+    file = Path(package.origin).with_name("meta.json") if package and package.origin else None
+    return file.read_text(encoding="utf-8") if file and file.exists() else None
+
+
+def _load(teacher: str, threads: int) -> Labeller:
     import spacy
 
     try:

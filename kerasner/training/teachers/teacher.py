@@ -1,13 +1,15 @@
 """A Hugging Face token classifier as a source of labels."""
 
+import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from kerasner.errors import KerasnerError
-from kerasner.training.teachers.cache import cached_answers
+from kerasner.training.teachers.cache import cached_answers, folder_identity
 
 Prediction = list[tuple[str, float]]
 """For each word of a sentence, the teacher's tag and its probability."""
@@ -20,29 +22,46 @@ def teacher_predictions(
     teacher: str, sentences: Sequence[list[str]], *, threads: int = 1
 ) -> list[Prediction]:
     """Give each word's tag and probability."""
-    rows = cached_answers(teacher, sentences, lambda: _Classifier(teacher, threads).read, _BLOCK)
+    revision = None if Path(teacher).is_dir() else _hub_revision(teacher)
+    identity = [teacher, revision] if revision else folder_identity(teacher)
+    rows = cached_answers(identity, sentences, lambda: _Classifier(teacher, revision, threads).read, _BLOCK)
     return [[(sys.intern(tag), chance) for tag, chance in row] for row in rows]
 
 
+def _hub_revision(name: str) -> str:
+    """Give the commit of a model on the Hugging Face Hub: the newest one, or offline the one in the cache."""
+    from transformers.utils import cached_file
+
+    try:
+        return Path(str(cached_file(name, "config.json"))).parent.name  # it is in snapshots/COMMIT/
+    except (OSError, ValueError) as error:
+        raise _cannot_load(name, error) from error
+
+
+def _cannot_load(name: str, error: Exception) -> KerasnerError:
+    return KerasnerError(f"cannot load the teacher '{name}': {str(error).strip().splitlines()[0]}")
+
+
 class _Classifier:
-    def __init__(self, name: str, threads: int) -> None:
+    def __init__(self, name: str, revision: str | None, threads: int) -> None:
         import torch
         import transformers
 
+        # Otherwise, for a model without safetensors weights, transformers asks the Hub to convert it, and that
+        # opens a pull request on the model's repository.
+        os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         torch.set_num_threads(threads)
         try:
             self.splitter = transformers.AutoTokenizer.from_pretrained(
-                name, add_prefix_space=True, trust_remote_code=False
+                name, revision=revision, add_prefix_space=True, trust_remote_code=False
             )
             model = transformers.AutoModelForTokenClassification.from_pretrained(
-                name, use_safetensors=True, trust_remote_code=False
+                name, revision=revision, use_safetensors=True, trust_remote_code=False
             ).eval()
         except (ImportError, OSError, ValueError) as error:
-            raise KerasnerError(
-                f"cannot load the teacher '{name}': {str(error).strip().splitlines()[0]}"
-            ) from error
+            raise _cannot_load(name, error) from error
         if not self.splitter.is_fast:
             raise KerasnerError(
                 f"the teacher '{name}' has no fast tokeniser, so its pieces cannot be matched with words; "
