@@ -71,7 +71,7 @@ def replacing(path: Path, inputs: Inputs = ()) -> Iterator[Path]:
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
         if real.exists():
-            _copy_access(real, scratch)
+            copy_access(real, scratch)
         scratch.replace(real)
     except OSError as error:
         if error.filename == str(scratch):
@@ -82,7 +82,7 @@ def replacing(path: Path, inputs: Inputs = ()) -> Iterator[Path]:
             scratch.unlink()
 
 
-def _copy_access(old: Path, new: Path) -> None:
+def copy_access(old: Path, new: Path) -> None:
     """Give a file another's mode, and its group and owner as far as this user may."""
     if sys.platform != "win32":
         with suppress(OSError):

@@ -1,6 +1,7 @@
 """Presidio on a kerasner model, with no spaCy model to download. This needs the `presidio` extra."""
 
-from collections.abc import Generator, Iterable, Mapping
+import math
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import tee
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ from kerasner.runtime.tagger import Entity, Tagger
 try:
     from presidio_analyzer import AnalysisExplanation, AnalyzerEngine, LocalRecognizer, RecognizerResult
     from presidio_analyzer.nlp_engine import NlpArtifacts, SpacyNlpEngine
-    from presidio_analyzer.predefined_recognizers import EmailRecognizer
+    from presidio_analyzer.predefined_recognizers import CreditCardRecognizer, EmailRecognizer
     from spacy.lang.en.stop_words import STOP_WORDS
     from tldextract import TLDExtract
 except ModuleNotFoundError as error:
@@ -23,12 +24,39 @@ _NAMES = {
     "PER": "PERSON", "ORG": "ORGANIZATION", "LOC": "LOCATION", "GPE": "LOCATION", "FAC": "LOCATION", "NORP": "NRP",
     "DATE": "DATE_TIME", "TIME": "DATE_TIME",
 }  # fmt: skip
-_IMPERSONAL = "CARDINAL EVENT LANGUAGE LAW MISC MONEY ORDINAL PERCENT PRODUCT QUANTITY WORK_OF_ART".split()
+_LOWEST_SCORE = 1e-6
+"""Presidio drops a result whose score is 0, which an unlikely entity's probability can round to."""
 
 
 def presidio_names(labels: Iterable[str]) -> dict[str, str]:
-    """Give Presidio's name for each type. Numbers, products and the like are left out; others keep their own name."""
-    return {label: _NAMES.get(label, label) for label in labels if label not in _IMPERSONAL}
+    """Map each of a model's entity types to the name under which Presidio reports it.
+
+    No type is left out, because personal data turns up in all of them: a phone number as a CARDINAL, a postcode
+    as a PRODUCT, a name inside a WORK_OF_ART. A type that Presidio has no name for keeps its own.
+
+    Args:
+        labels: The model's entity types.
+
+    Returns:
+        Presidio's name for each type.
+    """
+    return {label: _NAMES.get(label, label) for label in labels}
+
+
+def _find_at_every_recall(tagger: Tagger, texts: Iterable[str]) -> Iterator[list[Entity]]:
+    """Yield each text's entities at every whole recall from 0 up to the tagger's own, which is rounded up.
+
+    Decoding at a higher recall can change an entity's type or its boundaries, so by itself it might expose a
+    name that a lower recall hid. The union over all the settings can only grow. Its entities may overlap.
+    """
+    recalls = range(math.ceil(tagger.recall) + 1) if tagger.recall >= 0 else [tagger.recall]
+    streams = [
+        tagger.with_recall(recall).tag_many(copy)
+        for recall, copy in zip(recalls, tee(texts, len(recalls)), strict=True)
+    ]
+    for found in zip(*streams, strict=True):
+        distinct = {entity[:3]: entity for entities in reversed(found) for entity in entities}
+        yield sorted(e._replace(score=max(e.score, _LOWEST_SCORE)) for e in distinct.values())
 
 
 class KerasnerRecognizer(LocalRecognizer):
@@ -53,7 +81,7 @@ class KerasnerRecognizer(LocalRecognizer):
         """Find the entities that have one of these names, each with the model's own score."""
         return [
             RecognizerResult(name, start, end, score, AnalysisExplanation(type(self).__name__, score))
-            for start, end, label, _, score in self.tagger.tag(text)
+            for start, end, label, _, score in next(_find_at_every_recall(self.tagger, [text]))
             if (name := self.names.get(label)) and name in entities
         ]
 
@@ -82,7 +110,7 @@ class KerasnerNlpEngine(SpacyNlpEngine):
 
     def process_text(self, text: str, language: str) -> NlpArtifacts:
         """Tag one text."""
-        return _Artifacts(self, text, self.tagger.tag(text))
+        return _Artifacts(self, text, next(_find_at_every_recall(self.tagger, [text])))
 
     def process_batch(
         self,
@@ -95,7 +123,8 @@ class KerasnerNlpEngine(SpacyNlpEngine):
     ) -> Generator[Any, Any, None]:
         """Yield each text with its artifacts, and with `as_tuples` its context. The tagger does its own batching."""
         rows, ahead = tee((str(item[0]), item[1]) if as_tuples else (str(item),) for item in texts)
-        for (text, *context), found in zip(rows, self.tagger.tag_many(row[0] for row in ahead), strict=True):
+        results = _find_at_every_recall(self.tagger, (row[0] for row in ahead))
+        for (text, *context), found in zip(rows, results, strict=True):
             yield text, _Artifacts(self, text, found), *context
 
     def is_stopword(self, word: str, language: str) -> bool:
@@ -127,6 +156,9 @@ def offline_analyzer(
         else one
         for one in analyzer.registry.recognizers
     ]
+    # Card numbers look the same everywhere, but Presidio looks for them in only four languages.
+    if not any(isinstance(one, CreditCardRecognizer) for one in analyzer.registry.recognizers):
+        analyzer.registry.add_recognizer(CreditCardRecognizer(supported_language=language))
     return analyzer
 
 

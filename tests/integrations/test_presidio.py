@@ -1,10 +1,12 @@
 import json
 import runpy
 import socket
+import stat
 import sys
 
 import pytest
 
+from kerasner.text.pieces import PIECE, cut_texts
 from support import ROOT
 
 presidio = pytest.importorskip("presidio_analyzer", reason="the presidio extra is not installed")
@@ -17,6 +19,11 @@ from kerasner.integrations.presidio import (  # noqa: E402
 )
 
 LETTER = "🚀 Maria Okafor flew to Germany.\r\n\r\nWrite to mo@example.com, or pay by 4111 1111 1111 1111.\r\n"
+MESSAGES = [
+    "Love from Tom and Priya",
+    "Send 3 copies of The Diary of Anne Frank to SW1A 1AA, or ring 0161 496 0754.",
+    "She paid $40 for the second Boeing 747 ticket to the Nelson Mandela Memorial Games.",
+]
 
 
 @pytest.fixture(autouse=True)
@@ -82,7 +89,53 @@ def test_the_recogniser_joins_another_engine(english):
 
 
 def test_a_model_s_own_types_keep_their_names():
-    assert presidio_names(["PER", "MONEY", "PATIENT"]) == {"PER": "PERSON", "PATIENT": "PATIENT"}
+    assert presidio_names(["PER", "MONEY", "PATIENT"]) == {
+        "PER": "PERSON",
+        "MONEY": "MONEY",
+        "PATIENT": "PATIENT",
+    }
+
+
+def covered(spans):
+    return {at for span in spans for at in range(span.start, span.end)}
+
+
+@pytest.mark.parametrize("text", MESSAGES)
+def test_no_span_of_the_model_is_dropped_and_more_recall_never_exposes_one(english, text):
+    before = set()
+    for recall in (0, 1, 3, 8):
+        tagger = english.with_recall(recall)
+        hidden = covered(offline_analyzer(tagger).analyze(text, "en"))
+        assert hidden >= covered(tagger.tag(text)) | before
+        recogniser = KerasnerRecognizer(tagger)
+        assert covered(recogniser.analyze(text, recogniser.supported_entities)) >= covered(tagger.tag(text))
+        before = hidden
+    assert before
+
+
+@pytest.mark.parametrize("language", ["de", "es", "nl"])
+def test_patterns_that_do_not_depend_on_the_language_work_in_any(english, language):
+    text = "Karte 4111 1111 1111 1111, Konto DE89 3704 0044 0532 0130 00, mo@example.com, +49 30 901820"
+    results = offline_analyzer(english, language=language).analyze(text, language)
+    assert {"CREDIT_CARD", "IBAN_CODE", "EMAIL_ADDRESS", "PHONE_NUMBER"} <= set(found(text, results))
+
+
+def test_the_recipe_hides_a_number_that_lies_across_the_cut_of_a_long_text(redact, write, tmp_path):
+    text = "so " * (PIECE // 3 - 4) + "4111 1111 1111 1111 is it"
+    assert next(cut_texts([text])).text.endswith("4111 1111 ")
+    write(text, "in/long.txt")
+    assert redact(tmp_path / "in", tmp_path / "out", "--recall", 0, "--entities", "CREDIT_CARD") == 0
+    assert (tmp_path / "out/long.txt").read_text() == text.replace("4111 1111 1111 1111", "<CREDIT_CARD>")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no permission bits")
+def test_the_recipe_s_copies_are_as_private_as_the_originals(redact, write, tmp_path):
+    write(LETTER, "in/private/letter.txt")
+    modes = {"private/letter.txt": 0o600, "private": 0o700, ".": 0o750}
+    for name, mode in modes.items():
+        (tmp_path / "in" / name).chmod(mode)
+    assert redact(tmp_path / "in", tmp_path / "out") == 0
+    assert {name: stat.S_IMODE((tmp_path / "out" / name).stat().st_mode) for name in modes} == modes
 
 
 def test_the_recipe_redacts_a_folder_and_leaves_out_what_it_cannot_read(redact, write, tmp_path, capsys):
