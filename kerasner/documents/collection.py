@@ -124,9 +124,13 @@ class Collection:
     def _checked(self, path: str, line: int, blocks: Iterable[str]) -> Iterator[str]:
         for block in blocks:
             if UNDECODABLE in block:
-                raise wrong_encoding(
-                    path, line + block.count("\n", 0, block.index(UNDECODABLE)), self.encoding
-                )
+                line += block.count("\n", 0, block.index(UNDECODABLE))
+                if "\0" in block:
+                    raise KerasnerError(
+                        f"{place(path, line)}: this is not {self.encoding} text. It has NUL bytes, so it is either "
+                        "a binary file, whose text must be extracted first, or needs --encoding utf-16"
+                    )
+                raise wrong_encoding(path, line, self.encoding)
             line += block.count("\n")
             yield block
 

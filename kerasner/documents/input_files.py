@@ -1,15 +1,26 @@
 """Finding and opening the files of a collection."""
 
+import io
 import os
 import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from kerasner.documents.compressed import open_compressed
 from kerasner.errors import KerasnerError
+
+_BINARY_FORMATS = {
+    (b"%PDF-",): "a PDF; extract its text first, for example with pdftotext",
+    (b"PK\3\4",): "an office document or a zip archive; save it as plain text, or unpack it",
+    (b"\xd0\xcf\x11\xe0",): "an office document; save it as plain text",
+    (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*"): "an image; run OCR on it first",
+    (b"\x1f\x8b\x08",): "compressed with gzip; unpack it, or end its name with .gz",
+    (b"SQLite format 3\0", b"PAR1\x15"): "a database or a Parquet table; export its texts as JSON Lines",
+}
+"""The first bytes of files that people mistake for text, with what each file is and what to do about it."""
 
 
 def list_files(path: str) -> list[str]:
@@ -52,6 +63,12 @@ def open_input(path: str) -> Iterator[IO[bytes]]:
     with (
         open(sys.stdin.fileno(), "rb", closefd=False) if path == "-" else open_compressed(Path(path)) as file
     ):
+        start = cast(io.BufferedReader, file).peek(16)
+        for signatures, advice in _BINARY_FORMATS.items():
+            if start.startswith(signatures):
+                raise KerasnerError(
+                    f"{'standard input' if path == '-' else path} is not text: it is {advice}"
+                )
         yield file
 
 

@@ -131,3 +131,22 @@ def test_text_to_learn_from(write, english):
     assert list(read_sentences([path], english.tokenizer)) == sentences
     with pytest.raises(KerasnerError, match=r"gone\.txt: No such file"):
         list(read_texts([path.with_name("gone.txt")]))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("report.pdf", b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n", "a PDF; extract its text"),
+        ("report.pdf.gz", gzip.compress(b"%PDF-1.4\n1 0 obj\n"), "a PDF; extract its text"),
+        ("letter.docx", b"PK\3\4\x14\0\xe9", "an office document"),
+        ("scan.png", b"\x89PNG\r\n\x1a\n", "an image"),
+        ("renamed.txt", gzip.compress(b"Ada"), "compressed with gzip"),
+        ("program", b"\x7fELF\0\0\x81", "a binary file"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_that_is_not_text_is_named_for_what_it_is(name, content, message, encoding, write):
+    (error,) = documents(write(content, name), encoding=encoding)
+    assert message in error
+    assert "--encoding cp1252" not in error
