@@ -29,6 +29,10 @@ _AWKWARD = [
     "AT&amp;T", 'the "New\r\nYork" office', "C:\\Users\\Ada", "ada@example.com", "Johannes-\nburg", "$5.2 million",
 ]  # fmt: skip
 _JOINERS = ["\n\n", "\r\n\r\n", ". ", ".\n", ".\r\n", "\n", " "]
+_NAMES_WITH_STOPS = [
+    "Today John F. Kennedy returned. ", "To St. Louis. ", "Then J. K. Rowling won. ", "St. Louis mayor J. Doe ",
+    "J. F. KENNEDY ",
+]  # fmt: skip
 
 
 def mixed_documents() -> list[str]:
@@ -46,7 +50,8 @@ def mixed_documents() -> list[str]:
     # These just fill one call, or overflow it in the middle of a name.
     edges = ["é " * (PIECE // 3 - 4) + " " * n + "Ada Lovelace" for n in range(1, 5)]
     unbroken = ["x" * n + "北京,🚀Oslo,\ud83dZoë;" * 1700 for n in range(4)]
-    texts = ["", " ", "\r\n", *_AWKWARD, *map(long, _JOINERS), *edges, *unbroken, mixed(4000)]
+    stops = [phrase * (PIECE // len(phrase) + 20) for phrase in _NAMES_WITH_STOPS]
+    texts = ["", " ", "\r\n", *_AWKWARD, *map(long, _JOINERS), *edges, *unbroken, *stops, mixed(4000)]
     return texts + [mixed(chance.randint(1, 30)) for _ in range(200 - len(texts))]
 
 

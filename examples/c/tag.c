@@ -1,6 +1,7 @@
 // Finds entities with a kerasner model:  tag [-r RECALL] MODEL.onnx [FILE...]
-// Each file, or else standard input, is one document. Each gives a line, as from `kerasner tag --format jsonl`.
+// Each file, or else standard input, is one document. Each gives one line of JSON, as from `kerasner tag --format jsonl`.
 
+#include <ctype.h>
 #include <err.h>
 #include <onnxruntime_c_api.h>
 #include <stdio.h>
@@ -8,24 +9,38 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { PIECE = 32768 };
+enum { PIECE = 32768 }; // The most bytes that are tagged in one call.
 enum { BYTES, CODE_POINTS, TYPES, SCORES, LABELS, OUTPUTS };
 static const OrtApi *ort;
 
+// Exits with the message of an onnxruntime call that failed.
 static void check(OrtStatus *status) {
     if (status) errx(1, "%s\nThe model must be a kerasner tagger of format 2.", ort->GetErrorMessage(status));
 }
 
-static int continues(uint8_t byte) { return (byte & 0xC0) == 0x80; }
+// Tells whether a byte of UTF-8 is the second, third or fourth of its character.
+static int is_continuation(uint8_t byte) { return (byte & 0xC0) == 0x80; }
 
-// A piece ends after the last of the best kind of break in the second half of its room, or else before a character.
-static size_t first_piece(const uint8_t *text, size_t size) {
-    static const char *breaks[] = {"\n\n", "\n\r\n", ". ", ".\n", ".\r\n", "\n", " ", NULL};
+// Tells whether the text starts with a pattern, in which 'w' stands for an ASCII letter, a digit or any byte above 127,
+// and 'a' for a lower-case ASCII letter.
+static int matches(const uint8_t *text, const char *pattern) {
+    for (; *pattern; pattern++, text++)
+        if (!(*pattern == 'w' ? *text > 127 || isalnum(*text) : *pattern == 'a' ? islower(*text) : *text == *pattern))
+            return 0;
+    return 1;
+}
+
+// Gives the size of the first piece to tag, by the rule in docs/model-file.md. The first of the breaks that occurs in
+// the second half of the first PIECE bytes wins, and the cut follows the white space of its last occurrence there.
+// If none occurs, the cut is at the last character boundary that fits.
+static size_t first_piece_size(const uint8_t *text, size_t size) {
+    static const char *breaks[] = {"\n\n", "\n\r\n", "wwwwww. ", "wwwwww.\n", "wwwwww.\r\n", "\n",
+                                   "wwww. ", "www. ", " aaaa", " ", NULL};
     if (size <= PIECE) return size;
-    for (const char **mark = breaks; *mark; mark++)
-        for (size_t length = strlen(*mark), end = PIECE; end - length >= PIECE / 2; end--)
-            if (!memcmp(text + end - length, *mark, length)) return end;
-    for (size = PIECE; continues(text[size]);) size--;
+    for (const char **pattern = breaks; *pattern; pattern++)
+        for (size_t at = PIECE - strlen(*pattern); at >= PIECE / 2; at--)
+            if (matches(text + at, *pattern)) return at + strcspn(*pattern, "a");
+    for (size = PIECE; is_continuation(text[size]);) size--;
     return size;
 }
 
@@ -36,14 +51,15 @@ static size_t valid_length(const uint8_t *text, size_t size) {
         more = (size_t)(text[at] >= 0xC0) + (text[at] >= 0xE0) + (text[at] >= 0xF0);
         unsigned code = text[at] & (0x7FU >> more);
         for (size_t next = at + 1; next <= at + more; next++) {
-            if (next == size || !continues(text[next])) return at;
+            if (next == size || !is_continuation(text[next])) return at;
             code = code << 6 | (text[next] & 63U);
         }
-        if (continues(text[at]) || code < lowest[more] || code > 0x10FFFF) return at;
+        if (is_continuation(text[at]) || code < lowest[more] || code > 0x10FFFF) return at;
     }
     return size;
 }
 
+// Prints `before`, and then the text as a JSON string.
 static void print_string(const char *before, const uint8_t *text, size_t size) {
     printf("%s\"", before);
     for (const uint8_t *end = text + size; text < end; text++) {
@@ -57,7 +73,8 @@ static void print_string(const char *before, const uint8_t *text, size_t size) {
     putchar('"');
 }
 
-// Prints one piece's entities, which follow `*printed` others. The piece starts at code point `offset`.
+// Tags one piece, which starts at code point `offset` of its document, and prints its entities as JSON objects.
+// `*printed` counts the document's entities so far, so that commas go between them.
 static void tag_piece(OrtSession *session, uint8_t *text, size_t size, float recall, size_t offset, size_t *printed) {
     static const char *feeds[] = {"text", "recall"}, *names[] = {"bytes", "code_points", "types", "scores", "labels"};
     OrtMemoryInfo *cpu;
@@ -89,6 +106,7 @@ static void tag_piece(OrtSession *session, uint8_t *text, size_t size, float rec
     ort->ReleaseMemoryInfo(cpu);
 }
 
+// Reads standard input as one document, and prints its line of JSON. `name` is for error messages.
 static void tag_input(OrtSession *session, const char *name, float recall) {
     uint8_t *text = NULL;
     size_t size = 0, offset = 0, printed = 0;
@@ -104,9 +122,9 @@ static void tag_input(OrtSession *session, const char *name, float recall) {
     print_string("{\"text\": ", text, size);
     printf(", \"entities\": [");
     for (size_t at = 0; at < size;) {
-        size_t end = at + first_piece(text + at, size - at);
+        size_t end = at + first_piece_size(text + at, size - at);
         tag_piece(session, text + at, end - at, recall, offset, &printed);
-        while (at < end) offset += !continues(text[at++]);
+        while (at < end) offset += !is_continuation(text[at++]);
     }
     puts("]}");
     free(text);

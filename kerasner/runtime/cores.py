@@ -48,9 +48,16 @@ def in_order(
 ) -> Iterator[Result]:
     """Do as `pool.map` does, but read no more than `ahead` jobs in advance."""
     running: deque[Future[Result]] = deque()
-    for job in jobs:
+    waiting = iter(jobs)
+    while True:
+        try:
+            job = next(waiting)
+        except StopIteration:
+            break
+        except Exception:
+            yield from (future.result() for future in running)
+            raise
         running.append(pool.submit(work, job))
         if len(running) > ahead:
             yield running.popleft().result()
-    while running:
-        yield running.popleft().result()
+    yield from (future.result() for future in running)

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterable
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 _HUES = {"PER": 210, "ORG": 25, "LOC": 130, "MISC": 290}
 _MAX_SHOWN = 20_000
@@ -33,6 +33,10 @@ class TaggedText(list[_Entity], Generic[_Entity]):
     def __init__(self, entities: Iterable[_Entity] = (), text: str = "") -> None:
         super().__init__(entities)
         self.text = text
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle and copy as a plain list, so that storing or sending entities never takes the text along."""
+        return list, (list(self),)
 
     def _repr_html_(self) -> str:
         from html import escape

@@ -14,6 +14,11 @@ from kerasner.modelfile.model_file import ModelFile
 from kerasner.text.pieces import utf8
 
 Feeds = dict[str, Any]
+"""A graph's input arrays, by name."""
+
+# Importing kerasner sets this variable unless the user has, but some Windows builds of onnxruntime ignore it.
+if os.environ.get("ORT_DISABLE_TELEMETRY") != "0":
+    onnxruntime.disable_telemetry_events()
 
 _NEEDLESS = [
     "CommonSubexpressionElimination",

@@ -1,8 +1,7 @@
 """Tagging a stream of documents of any size, in this process or in several."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable
 
-from kerasner.errors import KerasnerError
 from kerasner.runtime.cores import usable_cores
 from kerasner.runtime.tagger import Entity, Tagger
 from kerasner.text.pieces import Piece, in_groups
@@ -16,18 +15,10 @@ def tag_stream(
     None among `pieces` sends on what has been gathered. If they end in an error, it is raised after the results of
     all the pieces before it.
     """
-    groups = in_groups(_pausing_before_an_error(pieces))
+    groups = in_groups(pieces)
     if jobs == 1:
         yield from map(tagger.tag_pieces, groups)
     else:
         from kerasner.runtime.processes import tag_in_processes
 
         yield from tag_in_processes(tagger, groups, jobs or usable_cores())
-
-
-def _pausing_before_an_error(pieces: Iterable[Piece | None]) -> Iterator[Piece | None]:
-    try:
-        yield from pieces
-    except KerasnerError:
-        yield None
-        raise

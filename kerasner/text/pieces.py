@@ -1,13 +1,29 @@
 """Cutting a text of any length into pieces, each of which is one call's worth."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 PIECE = 1 << 15
 """The most UTF-8 bytes that are tagged together."""
 
-_BREAKS = (b"\n\n", b"\n\r\n", b". ", b".\n", b".\r\n", b"\n", b" ")
-_SHORTEST = 8
+_BREAKS = (
+    "\n\n", "\n\r\n",  # a blank line
+    "wwwwww. ", "wwwwww.\n", "wwwwww.\r\n",  # a full stop after a word too long to be an abbreviation
+    "\n",
+    "wwww. ", "www. ",  # a full stop after a shorter word, but never after an initial or "St"
+    " aaaa",  # a space before a word in lower case, which is seldom part of a name
+    " ",
+)  # fmt: skip
+"""Where a long text may be cut, from the best place to the worst. The cut follows the pattern's white space.
+
+`w` stands for an ASCII letter, a digit or any byte above 127, and `a` for a lower-case ASCII letter. The
+same table is in examples/web/tagger/pieces.js, examples/c/tag.c and docs/model-file.md.
+"""
+
+_BYTE_CLASSES = {"w": r"[0-9A-Za-z\x80-\xff]", "a": "[a-z]", ".": r"\."}
+_OVERHEAD = 8
+"""The bytes that each piece counts for beyond its own, which limits the number of empty texts in one call."""
 
 
 class Piece(NamedTuple):
@@ -24,14 +40,24 @@ def utf8(text: str) -> bytes:
     return text.encode(errors="surrogatepass")
 
 
-def first_piece(data: bytes) -> int:
-    """Give the size of the first piece of more than `PIECE` bytes.
+def first_piece_size(data: bytes) -> int:
+    """Choose where to cut the first piece off a text that is too long for one call.
 
-    It ends after the last of the best kind of break in the second half of its room, or else before a character.
+    The patterns in `_BREAKS` are tried in order. The first that occurs in the second half of the first `PIECE`
+    bytes wins, and the cut is at its last occurrence there. If none occurs, the cut is at the last character
+    boundary that keeps the piece within `PIECE` bytes.
+
+    Args:
+        data: More than `PIECE` bytes of UTF-8.
+
+    Returns:
+        The size of the first piece, in bytes.
     """
-    for mark in _BREAKS:
-        if (at := data.rfind(mark, PIECE // 2, PIECE)) >= 0:
-            return at + len(mark)
+    for pattern in _BREAKS:
+        # The greedy ".*" makes this find the last occurrence.
+        expression = "(?s).*" + "".join(_BYTE_CLASSES.get(symbol, symbol) for symbol in pattern)
+        if found := re.compile(expression.encode()).match(data, PIECE // 2, PIECE):
+            return found.end() - pattern.count("a")
     return next((at for at in range(PIECE, PIECE - 4, -1) if data[at] & 0xC0 != 0x80), PIECE)
 
 
@@ -42,7 +68,7 @@ def cut_document(blocks: Iterable[str], record: Any = None) -> Iterator[Piece]:
         for first in range(0, len(block), PIECE):
             waiting += utf8(block[first : first + PIECE])
             while len(waiting) > PIECE:
-                size = first_piece(waiting)
+                size = first_piece_size(waiting)
                 text, waiting = waiting[:size].decode(errors="surrogatepass"), waiting[size:]
                 yield Piece(text, offset, False, record)
                 offset += len(text)
@@ -64,14 +90,19 @@ def in_groups(pieces: Iterable[Piece | None]) -> Iterator[list[Piece]]:
     """Gather pieces that fit one call together. None says that no more is ready, and ends a group early."""
     group: list[Piece] = []
     room = PIECE
-    for piece in pieces:
-        size = 0 if piece is None else len(utf8(piece.text)) + _SHORTEST
-        if group and (piece is None or size > room):
+    try:
+        for piece in pieces:
+            size = 0 if piece is None else len(utf8(piece.text)) + _OVERHEAD
+            if group and (piece is None or size > room):
+                yield group
+                group, room = [], PIECE
+            if piece is not None:
+                group.append(piece)
+                room -= size
+    except Exception:
+        if group:
             yield group
-            group, room = [], PIECE
-        if piece is not None:
-            group.append(piece)
-            room -= size
+        raise
     if group:
         yield group
 

@@ -54,7 +54,7 @@ def assert_same(expected, found):
 
 def test_the_documents_are_mixed(texts, expected):
     assert len(texts) == 200
-    assert sum(len(list(cut_texts([text]))) > 1 for text in texts) == 14
+    assert sum(len(list(cut_texts([text]))) > 1 for text in texts) == 19
     assert sum(map(len, expected)) > 5000
 
 

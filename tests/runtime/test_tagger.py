@@ -1,15 +1,19 @@
 import itertools
 import multiprocessing
 import os
+import pickle
+import runpy
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
+import onnxruntime
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import kerasner
 from kerasner import KerasnerError, Tagger
+from kerasner.runtime import session
 from kerasner.runtime.cores import usable_cores
 from support import ANY_TEXT, cli, demo_sentences
 
@@ -146,3 +150,32 @@ def test_sentences_stand_alone_unless_they_are_a_document(demo_run):
     assert tagger.document_spans([sentences[:1], [[]], sentences[1:]]) == tagger.spans(
         [sentences[0], [], sentences[1]]
     )
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("count", [0, 3, 3000])
+def test_tag_many_gives_every_earlier_result_before_the_error_of_its_iterable(english, threads, count):
+    def texts():
+        yield from ["Flights to Germany resumed."] * count
+        raise ConnectionError("the database went away")
+
+    results = Tagger(english.model, threads).tag_many(texts())
+    assert [entities[0].text for entities in itertools.islice(results, count)] == ["Germany"] * count
+    with pytest.raises(ConnectionError):
+        next(results)
+
+
+def test_pickled_entities_do_not_hold_their_source_text(english):
+    entities = english.tag("Flights to Germany resumed, and the password is swordfish.")
+    assert b"swordfish" not in pickle.dumps(entities)
+    assert pickle.loads(pickle.dumps(entities)) == entities != []
+
+
+@pytest.mark.parametrize(("setting", "calls"), [("1", 1), ("0", 0)])
+def test_telemetry_is_also_turned_off_by_a_call_unless_the_user_wants_it(setting, calls, monkeypatch):
+    made = []
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", setting)
+    monkeypatch.setattr(onnxruntime, "disable_telemetry_events", lambda: made.append(True))
+    monkeypatch.delattr(os, "register_at_fork", raising=False)
+    runpy.run_path(session.__file__)
+    assert len(made) == calls
