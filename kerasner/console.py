@@ -1,4 +1,7 @@
-"""Messages and progress on standard error; tables on standard output. Users' text is never markup or code."""
+"""Printing messages and progress bars on standard error, and tables on standard output.
+
+Text that comes from users is always shown as text: it is never read as markup or as a terminal's control codes.
+"""
 
 import re
 import sys
@@ -17,7 +20,7 @@ _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 
 
 def printable(text: str) -> str:
-    """Spell out the characters that a terminal would obey, so that ESC is shown as `\\x1b`."""
+    """Escape the characters that a terminal would obey, so that ESC is shown as `\\x1b`. Tabs and newlines stay."""
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -27,7 +30,16 @@ def say(message: str) -> None:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)) -> "Table":
-    """Make a table whose columns numbered in `left` are aligned left, and the others right."""
+    """Make a table to print or display.
+
+    Args:
+        header: The columns' names.
+        rows: The rows, each with one value for each column.
+        left: The numbers of the columns that are aligned left. The others are aligned right.
+
+    Returns:
+        The table, as the `rich` library's object.
+    """
     from rich import box
     from rich.table import Table
     from rich.text import Text
@@ -43,7 +55,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequenc
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)) -> None:
-    """Print a `table` on standard output."""
+    """Print a table on standard output. The arguments are those of `table`."""
     from rich.console import Console
 
     Console(width=None if sys.stdout.isatty() else 200).print(table(header, rows, left))
@@ -57,9 +69,17 @@ def in_notebook() -> bool:
 
 @contextmanager
 def progress(title: str, total: float | None, done: float = 0) -> Iterator[Callable[[float], None]]:
-    """Yield a function that advances a bar by some of `total`, which is None for work of unknown length.
+    """Show the progress of some work while the `with` block runs.
 
-    The bar shows the time left, in a terminal or a notebook. A log gets an occasional line instead.
+    A terminal or a notebook gets a bar with the time left. A log file gets a line every half minute instead.
+
+    Args:
+        title: What the work is.
+        total: The amount of work, in any unit, or None if that is unknown.
+        done: The amount that was done before, as when a run is resumed.
+
+    Yields:
+        A function to call with each further amount of work that has been done.
     """
     if in_notebook():
         from kerasner.notebook_bar import notebook_bar

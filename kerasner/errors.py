@@ -1,4 +1,4 @@
-"""The error for mistakes that a user can mend."""
+"""The exception for mistakes that a user can correct."""
 
 import os
 
@@ -8,5 +8,5 @@ class KerasnerError(ValueError):
 
 
 def place(path: str | os.PathLike[str], line: int) -> str:
-    """How every message names a position in a file."""
+    """Name a position in a file as every error message does, such as "train.txt, line 7". Lines count from 1."""
     return f"{os.fspath(path)}, line {line}"

@@ -1,4 +1,4 @@
-"""The one way to write a file, and the checks on stored formats."""
+"""Writing files atomically and without overwriting a command's inputs, and checking the versions of stored files."""
 
 import errno
 import json
@@ -23,10 +23,18 @@ _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
 
 def check_output(path: Path, inputs: Inputs = ()) -> None:
-    """Refuse to write to a folder, over one of `inputs`, or over a file of a finished run.
+    """Check that a command may write to a path.
 
-    An input that is a folder stands for the files in it, and `-` for the file behind standard input. Every write
-    makes this check. Call it before long work too, so that the refusal comes at once.
+    Every write makes this check. Call it before long work too, so that a refusal comes at once.
+
+    Args:
+        path: The file to be written.
+        inputs: What the command reads. A folder stands for the files in it, and `-` for the file that standard
+            input comes from. None is ignored.
+
+    Raises:
+        IsADirectoryError: If `path` is a folder.
+        KerasnerError: If `path` is one of the inputs, or a file of a finished run.
     """
     if path.is_dir():
         raise IsADirectoryError(errno.EISDIR, "this is a folder; name a file to write", str(path))
@@ -47,10 +55,20 @@ def check_output(path: Path, inputs: Inputs = ()) -> None:
 
 @contextmanager
 def replacing(path: Path, inputs: Inputs = ()) -> Iterator[Path]:
-    """Yield a scratch path with the same suffix, whose content becomes that of `path` if the block succeeds.
+    """Write a file atomically: a crash leaves the old content or the new, never a part.
 
-    A crash leaves the old content or the new, never a part. A file keeps its mode, a link keeps pointing at the
-    file, and a pipe or device is written to. `inputs` are what the command reads, as for `check_output`.
+    An existing file keeps its permissions, a symbolic link keeps pointing at the file, and a pipe or device is
+    written to instead of replaced. Missing parent folders are created.
+
+    Args:
+        path: The file to write.
+        inputs: What the command reads, as for `check_output`.
+
+    Yields:
+        A temporary path with the same suffix. If the `with` block succeeds, its content becomes that of `path`.
+
+    Raises:
+        KerasnerError: If `check_output` refuses the path.
     """
     check_output(path, inputs)
     # The shell may have opened a file as standard output, to append to it or to write more after us.
@@ -83,7 +101,7 @@ def replacing(path: Path, inputs: Inputs = ()) -> Iterator[Path]:
 
 
 def copy_access(old: Path, new: Path) -> None:
-    """Give a file another's mode, and its group and owner as far as this user may."""
+    """Give `new` the permissions of `old`, and also its group and owner as far as this user is allowed to."""
     if sys.platform != "win32":
         with suppress(OSError):
             os.chown(new, -1, old.stat().st_gid)
@@ -92,18 +110,39 @@ def copy_access(old: Path, new: Path) -> None:
 
 
 def write_text(path: Path, text: str, inputs: Inputs = ()) -> None:
-    """Write UTF-8 text by way of `replacing`."""
+    """Write a text file atomically, in UTF-8 and with its line ends as they are.
+
+    Args:
+        path: The file to write.
+        text: Its content.
+        inputs: What the command reads, as for `check_output`.
+    """
     with replacing(path, inputs) as scratch:
         scratch.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
 
 
 def write_json(path: Path, value: Any, inputs: Inputs = ()) -> None:
-    """Write a value as indented JSON by way of `replacing`."""
+    """Write an indented JSON file atomically.
+
+    Args:
+        path: The file to write.
+        value: Anything that `json.dumps` accepts.
+        inputs: What the command reads, as for `check_output`.
+    """
     write_text(path, json.dumps(value, indent=1, ensure_ascii=False) + "\n", inputs)
 
 
 def check_format(path: str | Path, found: object, supported: int) -> None:
-    """Refuse a stored thing whose format version this release does not know."""
+    """Check that this release can read a stored file or folder.
+
+    Args:
+        path: The file or folder, for the error message.
+        found: The format version that it states.
+        supported: The newest version that this release reads.
+
+    Raises:
+        KerasnerError: If the version is missing or newer.
+    """
     if not isinstance(found, int):
         raise KerasnerError(f"{path} has no format version: it is damaged, or was not written by kerasner")
     if found > supported:
@@ -113,7 +152,17 @@ def check_format(path: str | Path, found: object, supported: int) -> None:
 
 
 def read_json(path: Path) -> Any:
-    """Read a JSON file, and name it in the error if it is not one."""
+    """Read a JSON file.
+
+    Args:
+        path: The file.
+
+    Returns:
+        The parsed value.
+
+    Raises:
+        KerasnerError: If the file is not valid JSON. The message names it.
+    """
     try:
         return json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
@@ -121,6 +170,6 @@ def read_json(path: Path) -> Any:
 
 
 def check_empty(folder: Path) -> None:
-    """Refuse a folder with something in it that could be written over."""
+    """Raise `KerasnerError` if a folder holds anything but hidden files, since that could be overwritten."""
     if folder.exists() and any(not file.name.startswith(".") for file in folder.iterdir()):
         raise KerasnerError(f"{folder} is not empty; choose another folder")

@@ -14,7 +14,16 @@ _showing = threading.Lock()
 
 @contextmanager
 def notebook_bar(title: str, total: float | None, before: float) -> Iterator[Callable[[float], None]]:
-    """Yield a function that advances the bar, which goes when the work ends. Work within work gets no second bar."""
+    """Show a progress bar while the `with` block runs, and then remove it. A nested block gets no second bar.
+
+    Args:
+        title: What the work is.
+        total: The amount of work, in any unit, or None if that is unknown.
+        before: The amount that was done before the block.
+
+    Yields:
+        A function to call with each further amount of work that has been done.
+    """
     if not _showing.acquire(blocking=False):
         yield lambda amount: None
         return

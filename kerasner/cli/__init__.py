@@ -29,7 +29,7 @@ _EXTRAS = {
 
 
 class _Command(TyperCommand):
-    """A command that refuses a second value for an option that takes one file or name, and would keep the last."""
+    """A command that refuses a repeated option that takes one file or name, where Typer would keep the last."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         _, _, given = self.make_parser(ctx).parse_args(list(args))
@@ -44,7 +44,15 @@ class _Command(TyperCommand):
 
 
 def build_app(arguments: list[str]) -> typer.Typer:
-    """Make the command line, with only the command that `arguments` start with if they name one."""
+    """Build the command line.
+
+    Args:
+        arguments: The arguments after the program's name. If the first names a command, only that command's module
+            is imported, which keeps start-up quick.
+
+    Returns:
+        The application, ready to be called.
+    """
     app = typer.Typer(
         no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
     )
@@ -61,7 +69,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 
 def main() -> None:
-    """Run the command line. A mistake that the user can mend gets one line and exit status 1."""
+    """Run the command line. A mistake that the user can correct prints one line and exits with status 1."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A lone surrogate becomes its escape, which in JSON means the same.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")

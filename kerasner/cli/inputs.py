@@ -34,7 +34,22 @@ def reading(
     encoding: str,
     on_bad: Callable[[KerasnerError], None] | None = None,
 ) -> Iterator[Iterator[Piece | None]]:
-    """Yield the pieces of the documents that the options name, with a progress bar if they are many."""
+    """Open the documents that the options name, and show a progress bar if they are large.
+
+    Args:
+        files: Files, folders, or `-`. With neither files nor `text`, standard input is read.
+        text: A text to read in place of files.
+        lines: Whether each line is a document.
+        jsonl: Whether the input is JSON Lines, whatever its name.
+        encoding: The files' text encoding.
+        on_bad: Called with the error of each bad file or record, which is then skipped. None raises the error.
+
+    Yields:
+        An iterator over the documents' pieces, as `Collection.pieces` gives them.
+
+    Raises:
+        KerasnerError: If there is nothing to read, or both `files` and `text` are given.
+    """
     if text is not None and files:
         raise KerasnerError("give either --text or files, not both")
     if text is not None:
@@ -54,7 +69,10 @@ def reading(
 def documents(
     files: list[str] | None, text: str | None, *, lines: bool, jsonl: bool, encoding: str
 ) -> Iterator[Piece | None]:
-    """Yield the pieces as `reading` does, for a command that prints only at the end: a missing file fails first."""
+    """Yield the documents' pieces, for a command that prints only at the end. The arguments are those of `reading`.
+
+    Every file is first checked to exist, so that a mistyped name fails at once and not after long work.
+    """
     for path in set(files or ()) - {"-"}:
         os.stat(path)
     with reading(files, text, lines=lines, jsonl=jsonl, encoding=encoding) as pieces:

@@ -22,13 +22,21 @@ _SEPARATORS = str.maketrans({"\t": "\\t", "\n": "\\n"})
 
 
 class Writer:
-    """Writes a line for each entity: document number, start, end, label, score, text, and the file among several."""
+    """Writes the `text` format, and is the base of the other formats.
+
+    Each entity gets a line of tab-separated columns: document number, start, end, label, score and text. When there
+    are several files, the file's path is a seventh column.
+
+    Args:
+        out: The stream to write to.
+        tokenizer: The model's tokeniser, for formats that list tokens.
+    """
 
     def __init__(self, out: TextIO, tokenizer: Tokenizer) -> None:
         self.out, self.tokenizer = out, tokenizer
 
     def write(self, group: Tagged) -> None:
-        """Write a group of pieces and flush it. A terminal gets no control characters from the documents."""
+        """Write a group of tagged pieces and flush the stream. On a terminal, control characters are escaped."""
         parts = self._format(group)
         self.out.writelines(map(printable, parts) if self.out.isatty() else parts)
         self.out.flush()
@@ -42,7 +50,7 @@ class Writer:
 
 
 class JsonWriter(Writer):
-    """Writes a line of JSON for each document, with its record's other fields."""
+    """Writes a line of JSON for each document: the other fields of its input record, its text and its entities."""
 
     _waiting: IO[str]
 

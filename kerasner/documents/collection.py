@@ -20,8 +20,10 @@ _JSON_LINES = re.compile(r"\.(jsonl|ndjson)(\.(gz|bz2|xz|zip))?$", re.IGNORECASE
 class Origin:
     """Where a document came from. Each of its pieces carries this as its `record`.
 
-    `number` counts the collection's documents from 1, bad ones included. `file` is None when the collection is
-    a single file. `fields` are those of a JSON record other than its text.
+    Attributes:
+        number: The document's position in the collection, from 1. Skipped documents are counted too.
+        file: The path of its file, or None when the user gave a single file.
+        fields: The fields of its JSON record other than the text. A plain document has none.
     """
 
     number: int
@@ -30,10 +32,21 @@ class Origin:
 
 
 class Collection:
-    """The documents in `paths`: files, compressed files, folders, and `-` for standard input.
+    """The unlabelled documents in some files and folders.
 
-    A plain file is one document, or with `lines` each of its lines is. So is each line of a `.jsonl` file, or of any
-    file with `jsonl`. A bad file or record raises `KerasnerError` in its turn, or is passed to `on_bad` and left out.
+    A plain file is one document, and a `.jsonl` file has one document on each line.
+
+    Args:
+        paths: Files, compressed files, folders, and `-` for standard input.
+        lines: Whether each line of a plain file is a document.
+        jsonl: Whether every file is JSON Lines, whatever its name.
+        encoding: The files' text encoding.
+        on_bad: Called with the error of each bad file or record, which is then skipped. If this is None, the
+            error is raised when reading reaches it.
+
+    Attributes:
+        files: The paths of all the files, in the order in which they are read.
+        size: Their total size on disk, in bytes.
     """
 
     def __init__(
@@ -54,7 +67,18 @@ class Collection:
         self._count = 0
 
     def pieces(self, advance: Callable[[float], object] = int) -> Iterator[Piece | None]:
-        """Yield the documents' pieces, and None before any wait for input. `advance` is told the bytes read."""
+        """Read the documents, without ever holding a whole plain file in memory.
+
+        Args:
+            advance: Called with each number of bytes read, to move a progress bar towards `size`.
+
+        Yields:
+            The pieces of each document in turn, each with an `Origin` as its record. None comes before any wait
+            for a pipe, so that the caller can finish the pieces that it holds.
+
+        Raises:
+            KerasnerError: At a bad file or record, unless `on_bad` was given.
+        """
         self._count = 0
         for path in self.files:
             left = file_size(path)
@@ -122,6 +146,7 @@ class Collection:
             raise
 
     def _checked(self, path: str, line: int, blocks: Iterable[str]) -> Iterator[str]:
+        """Pass on blocks of text that start at `line`, and raise an error at the first bytes that were not decoded."""
         for block in blocks:
             if UNDECODABLE in block:
                 line += block.count("\n", 0, block.index(UNDECODABLE))

@@ -24,10 +24,19 @@ _BINARY_FORMATS = {
 
 
 def list_files(path: str) -> list[str]:
-    """Give a folder's files at any depth, sorted, or else `path` alone.
+    """List the files that a path on the command line stands for.
 
     Hidden files, links to folders, pipes and the file that standard output goes to are left out of a folder. A
-    folder or link that cannot be read is listed, so that it fails in its turn.
+    folder or link that cannot be read is listed, so that it is reported when reading reaches it.
+
+    Args:
+        path: A file, a folder, or `-` for standard input.
+
+    Returns:
+        A folder's files at any depth, sorted by name, or else `path` alone.
+
+    Raises:
+        KerasnerError: If `path` is itself the file that standard output goes to.
     """
     if path == "-" or not os.path.isdir(path):
         if _is_output(path):
@@ -43,7 +52,7 @@ def list_files(path: str) -> list[str]:
 
 
 def file_size(path: str) -> int:
-    """Give a file's size in bytes, or 0 if that cannot be known."""
+    """Return a file's size in bytes, or 0 if that cannot be known, as for standard input."""
     with suppress(OSError):
         return 0 if path == "-" else os.path.getsize(path)
     return 0
@@ -56,7 +65,17 @@ def may_wait(path: str) -> bool:
 
 @contextmanager
 def open_input(path: str) -> Iterator[IO[bytes]]:
-    """Open a file, which may be compressed, or standard input for `-`."""
+    """Open a file of text to read its bytes.
+
+    Args:
+        path: A plain or compressed file, or `-` for standard input.
+
+    Yields:
+        A binary stream of the decompressed content.
+
+    Raises:
+        KerasnerError: If the file is an archive, or in a well-known binary format such as PDF.
+    """
     if path.lower().endswith((".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")):
         raise KerasnerError(f"{path} is an archive: unpack it, and give the folder")
     # Python aborts if it exits while a thread waits on `sys.stdin` itself.

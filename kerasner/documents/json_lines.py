@@ -1,4 +1,4 @@
-"""One line of JSON Lines as a document to tag."""
+"""Parsing one line of JSON Lines as a document to tag."""
 
 import json
 import math
@@ -16,9 +16,17 @@ _MAX_DEPTH = 200
 
 
 def read_record(where: str, parts: Iterable[str]) -> tuple[str, dict[str, Any]] | None:
-    """Give the text and the other fields of a line that arrives in parts, or None if the line is blank.
+    """Parse one line of JSON Lines. A record has a string under "text", or else a list of strings under "tokens".
 
-    A record without "text" may have "tokens". `where` names the line in errors.
+    Args:
+        where: The file and line, for error messages.
+        parts: The line, as consecutive strings.
+
+    Returns:
+        The record's text (or its tokens joined by spaces) and its other fields, or None if the line is blank.
+
+    Raises:
+        KerasnerError: If the line is not such a record, is too long, or nests too deeply.
     """
     data = bytearray()
     for part in parts:
@@ -50,6 +58,7 @@ def is_tokens(value: Any) -> TypeGuard[list[str]]:
 
 
 def _depth(record: dict[str, Any]) -> int:
+    """Count the levels of nesting in a record, breadth first so that no depth can overflow the stack."""
     depth = 0
     level: list[Any] = [record]
     while level:

@@ -10,7 +10,15 @@ from kerasner.text.tokens import Tokenizer
 
 
 def read_texts(paths: Iterable[str | os.PathLike[str]], encoding: str = "utf-8") -> Iterator[str]:
-    """Yield the text of each document, a long one as several pieces. Blank ones are left out."""
+    """Read unlabelled documents as strings.
+
+    Args:
+        paths: Files and folders, as for `Collection`.
+        encoding: The files' text encoding.
+
+    Returns:
+        A lazy iterator over the documents. A long one comes as several pieces, and blank ones are left out.
+    """
     pieces = Collection(paths, encoding=encoding).pieces()
     return (piece.text for piece in pieces if piece and piece.text.strip())
 
@@ -18,7 +26,16 @@ def read_texts(paths: Iterable[str | os.PathLike[str]], encoding: str = "utf-8")
 def read_sentences(
     paths: Iterable[str | os.PathLike[str]], tokenizer: Tokenizer, encoding: str = "utf-8"
 ) -> Iterator[list[str]]:
-    """Yield the tokens of each sentence. A JSON record with "tokens" is one sentence, already split."""
+    """Read unlabelled documents as tokenised sentences.
+
+    Args:
+        paths: Files and folders, as for `Collection`.
+        tokenizer: Splits raw text. A JSON record with "tokens" is one sentence, and is not split again.
+        encoding: The files' text encoding.
+
+    Yields:
+        Each sentence's tokens.
+    """
     for group in in_groups(Collection(paths, encoding=encoding).pieces()):
         given = list(map(_given_tokens, group))
         split = iter(tokenizer.split([p.text for p, tokens in zip(group, given, strict=True) if not tokens]))

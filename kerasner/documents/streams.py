@@ -1,4 +1,4 @@
-"""Text read in blocks and lines as it arrives, so that no line has to be held whole."""
+"""Reading text in blocks and lines as it arrives, so that no line has to be held whole in memory."""
 
 import codecs
 import io
@@ -14,6 +14,7 @@ _MARKING = "kerasner.mark"
 
 
 def _mark(error: UnicodeError) -> tuple[str | bytes, int]:
+    """Handle a decoding error by putting `UNDECODABLE` in place of the bad bytes."""
     assert isinstance(error, UnicodeDecodeError)
     try:
         # Lone surrogates are bad UTF-8, but some programs write them, and they do no harm here.
@@ -26,7 +27,16 @@ codecs.register_error(_MARKING, _mark)
 
 
 def read_blocks(file: IO[bytes], encoding: str, advance: Callable[[int], object] = int) -> Iterator[str]:
-    """Yield a file's text as it arrives, with its line ends as they are. `advance` is told the bytes read."""
+    """Decode a stream as it arrives, and leave its line ends as they are.
+
+    Args:
+        file: A buffered binary stream.
+        encoding: Its text encoding.
+        advance: Called with each number of bytes read.
+
+    Yields:
+        Consecutive blocks of text, with `UNDECODABLE` in place of any bytes that are invalid in the encoding.
+    """
     decoder = codecs.getincrementaldecoder(encoding)(_MARKING)
     while True:
         data = cast(io.BufferedIOBase, file).read1(_BLOCK)
@@ -42,9 +52,15 @@ def read_blocks(file: IO[bytes], encoding: str, advance: Callable[[int], object]
 
 
 def split_lines(blocks: Iterable[str], *, pauses: bool) -> Iterator[Iterable[str] | None]:
-    """Yield each line as its parts, without its end. A line's parts last only until the next line is asked for.
+    """Split a stream of text into lines, at LF, CRLF or CR.
 
-    With `pauses`, None comes whenever the whole lines that have arrived are used up.
+    Args:
+        blocks: Consecutive blocks of text.
+        pauses: Whether to yield None whenever the complete lines that have arrived are used up.
+
+    Yields:
+        Each line without its line end, as an iterable of consecutive strings. That iterable is valid only until
+        the next line is asked for.
     """
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
 

@@ -60,9 +60,12 @@ def _find_at_every_recall(tagger: Tagger, texts: Iterable[str]) -> Iterator[list
 
 
 class KerasnerRecognizer(LocalRecognizer):
-    """Adds a tagger's entities to an analyzer that has another NLP engine.
+    """A Presidio recogniser that adds a tagger's entities to an analyzer that has another NLP engine.
 
-    `names` maps the types to report to their names in Presidio, and defaults to `presidio_names`.
+    Args:
+        tagger: The tagger to run, or None for the packaged English model.
+        names: Maps the entity types to report to their names in Presidio. The default is `presidio_names`.
+        language: The language code under which Presidio uses this recogniser.
     """
 
     def __init__(
@@ -78,7 +81,16 @@ class KerasnerRecognizer(LocalRecognizer):
     def analyze(
         self, text: str, entities: list[str], nlp_artifacts: NlpArtifacts | None = None
     ) -> list[RecognizerResult]:
-        """Find the entities that have one of these names, each with the model's own score."""
+        """Find the entities in a text.
+
+        Args:
+            text: The document.
+            entities: Presidio's names of the entities to report.
+            nlp_artifacts: The other engine's results, which are not used.
+
+        Returns:
+            A result for each entity, with the model's probability as its score. Above recall 0 they may overlap.
+        """
         return [
             RecognizerResult(name, start, end, score, AnalysisExplanation(type(self).__name__, score))
             for start, end, label, _, score in next(_find_at_every_recall(self.tagger, [text]))
@@ -87,9 +99,14 @@ class KerasnerRecognizer(LocalRecognizer):
 
 
 class KerasnerNlpEngine(SpacyNlpEngine):
-    """Gives Presidio its entities, and the words around a pattern's match. The arguments are the recogniser's.
+    """A Presidio NLP engine that supplies a tagger's entities, and the words around each match of a pattern.
 
-    It runs nothing of spaCy's, but Presidio warns about an engine of any other class.
+    It runs no spaCy model. It derives from spaCy's engine only because Presidio warns about any other class.
+
+    Args:
+        tagger: The tagger to run, or None for the packaged English model.
+        names: Maps the entity types to report to their names in Presidio. The default is `presidio_names`.
+        language: The language code of the tagger's model.
     """
 
     engine_name = "kerasner"
@@ -109,7 +126,7 @@ class KerasnerNlpEngine(SpacyNlpEngine):
         return True
 
     def process_text(self, text: str, language: str) -> NlpArtifacts:
-        """Tag one text."""
+        """Tag one text, and return its entities and tokens in Presidio's form. `language` is not used."""
         return _Artifacts(self, text, next(_find_at_every_recall(self.tagger, [text])))
 
     def process_batch(
@@ -121,7 +138,19 @@ class KerasnerNlpEngine(SpacyNlpEngine):
         as_tuples: bool = False,
         **options: Any,
     ) -> Generator[Any, Any, None]:
-        """Yield each text with its artifacts, and with `as_tuples` its context. The tagger does its own batching."""
+        """Tag many texts.
+
+        Args:
+            texts: The texts, or with `as_tuples` pairs of a text and any context.
+            language: Not used, since the engine has one model.
+            batch_size: Not used, since the tagger does its own batching.
+            n_process: Not used.
+            as_tuples: Whether each text comes with a context.
+            **options: Not used.
+
+        Yields:
+            For each text, a tuple of the text, its `NlpArtifacts` and, with `as_tuples`, its context.
+        """
         rows, ahead = tee((str(item[0]), item[1]) if as_tuples else (str(item),) for item in texts)
         results = _find_at_every_recall(self.tagger, (row[0] for row in ahead))
         for (text, *context), found in zip(rows, results, strict=True):
@@ -147,7 +176,16 @@ class KerasnerNlpEngine(SpacyNlpEngine):
 def offline_analyzer(
     tagger: Tagger | None = None, *, names: Mapping[str, str] | None = None, language: str = "en"
 ) -> AnalyzerEngine:
-    """Give an analyzer with `KerasnerNlpEngine` and Presidio's own patterns, which never uses the network."""
+    """Make a Presidio analyzer that combines a tagger with Presidio's own patterns, and never uses the network.
+
+    Args:
+        tagger: The tagger to run, or None for the packaged English model.
+        names: Maps the entity types to report to their names in Presidio. The default is `presidio_names`.
+        language: The language code of the tagger's model, which must also be given to `analyze`.
+
+    Returns:
+        The analyzer.
+    """
     engine = KerasnerNlpEngine(tagger, names=names, language=language)
     analyzer = AnalyzerEngine(nlp_engine=engine, supported_languages=[language])
     analyzer.registry.recognizers = [
@@ -163,7 +201,7 @@ def offline_analyzer(
 
 
 class _OfflineEmailRecognizer(EmailRecognizer):
-    """Presidio's own downloads the list of public suffixes. This one reads the copy that comes with tldextract."""
+    """Checks domains against tldextract's packaged list of public suffixes, which Presidio's own class downloads."""
 
     _extract = TLDExtract(cache_dir=None, suffix_list_urls=())
 
@@ -189,7 +227,7 @@ class _Token(str):
 
 
 class _Artifacts(NlpArtifacts):
-    """Words are wanted only when a pattern has matched, so the text is split when one is first asked for."""
+    """A text's entities and tokens. Presidio needs the tokens only after a pattern matches, so they are made lazily."""
 
     def __init__(self, engine: KerasnerNlpEngine, text: str, found: list[Entity]) -> None:
         kept = [entity for entity in found if entity.label in engine.names]

@@ -16,22 +16,36 @@ _MODEL = "model.onnx"
 
 
 class Component:
-    """Sets `doc.ents`. Entities that are there already, from a ruler say, stay, and so do blocked tokens."""
+    """A spaCy pipeline component that sets `doc.ents`.
+
+    Entities that earlier components have set, such as an entity ruler's, are kept, and so are blocked tokens.
+
+    Args:
+        model: The path of an .onnx file, the path of a run folder, or "en".
+    """
 
     def __init__(self, model: str) -> None:
         self.model = model
 
     @cached_property
     def tagger(self) -> Tagger:
-        """Load the model when it is first needed, since a saved pipeline brings its own copy instead."""
+        """The tagger. It is loaded when first needed, because a saved pipeline brings its own copy of the model."""
         return Tagger.load(self.model)
 
     def __call__(self, doc: Any) -> Any:
-        """Tag one `Doc`."""
+        """Set the entities of one `Doc`, and return it."""
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Any], batch_size: int = 256) -> Iterator[Any]:
-        """Tag `Doc`s in batches, and yield them in order."""
+        """Set the entities of many `Doc`s.
+
+        Args:
+            docs: The documents.
+            batch_size: How many documents are read before they are tagged together.
+
+        Yields:
+            The same documents, in order.
+        """
         for batch in minibatch(docs, batch_size):
             for doc, entities in zip(batch, self.tagger.tag_many(doc.text for doc in batch), strict=True):
                 # spaCy's tokens may be coarser than ours; an entity then grows to whole tokens.
@@ -45,11 +59,11 @@ class Component:
                 yield doc
 
     def score(self, examples: Iterable[Any], **settings: Any) -> Any:
-        """Give `nlp.evaluate` the scores of spaCy's own recogniser: `ents_p`, `ents_r`, `ents_f` and by type."""
+        """Score spaCy `Example`s for `nlp.evaluate`, and return `ents_p`, `ents_r`, `ents_f` and `ents_per_type`."""
         return get_ner_prf(examples)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        """Save the model in the component's folder of a pipeline."""
+        """Save the model in `path`, which is this component's folder in a saved pipeline."""
         self.tagger.model.write(Path(path, _MODEL))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
@@ -58,7 +72,7 @@ class Component:
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        """Give the model file's content."""
+        """Return the content of the model's file."""
         return self.tagger.model.to_bytes()
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:

@@ -1,1 +1,1 @@
-"""The model file and the tagger that runs it."""
+"""Running a model file: `Tagger`, `Detector`, and the threads and processes that they use."""

@@ -1,4 +1,4 @@
-"""How many cores this process may really use, and ordered work across them."""
+"""Counting the cores that this process may use, and mapping work over them in order."""
 
 import math
 import os
@@ -16,9 +16,14 @@ Result = TypeVar("Result")
 
 
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup"), membership: Path = Path("/proc/self/cgroup")) -> int:
-    """Count the machine's cores, less those that an affinity mask or a CPU quota takes away.
+    """Count the cores that this process may use, given its affinity mask and its container's CPU quota.
 
-    `cgroup` is where Linux mounts its control groups, and `membership` lists those of this process.
+    Args:
+        cgroup: The folder where Linux mounts its control groups, of version 1 or 2.
+        membership: The file that lists this process's control groups.
+
+    Returns:
+        The number of cores, which is at least 1. A quota of 1.5 cores counts as 2.
     """
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     for group in _own_groups(membership):
@@ -32,7 +37,7 @@ def usable_cores(cgroup: Path = Path("/sys/fs/cgroup"), membership: Path = Path(
 
 
 def _own_groups(membership: Path) -> set[Path]:
-    """Give this process's control groups for the CPU and all above them, since each one's quota applies."""
+    """List this process's CPU control groups and all their ancestors, since the quota of each one applies."""
     groups = {Path()}
     with suppress(OSError, ValueError):
         for line in membership.read_text().splitlines():
@@ -46,7 +51,19 @@ def _own_groups(membership: Path) -> set[Path]:
 def in_order(
     pool: "Executor", work: Callable[[Job], Result], jobs: Iterable[Job], ahead: int
 ) -> Iterator[Result]:
-    """Do as `pool.map` does, but read no more than `ahead` jobs in advance."""
+    """Map a function over jobs as `pool.map` does, but without reading all the jobs first.
+
+    If `jobs` raises an exception, the results of all the earlier jobs are yielded first.
+
+    Args:
+        pool: The executor that runs the jobs.
+        work: The function to call on each job.
+        jobs: The jobs. The iterable may be endless.
+        ahead: How many jobs may be submitted beyond the one whose result is awaited.
+
+    Yields:
+        Each job's result, in the order of `jobs`.
+    """
     running: deque[Future[Result]] = deque()
     waiting = iter(jobs)
     while True:

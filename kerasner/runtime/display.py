@@ -1,4 +1,4 @@
-"""Tagged text as a notebook shows it."""
+"""Showing a text with its entities highlighted, in a Jupyter notebook."""
 
 import zlib
 from collections.abc import Iterable
@@ -21,12 +21,24 @@ _Entity = TypeVar("_Entity", bound=_Labelled)
 
 
 def hue(label: str) -> int:
-    """Give the angle on the colour wheel that stands for a type on every page."""
+    """Choose the colour of an entity type, which is the same in every notebook and report.
+
+    Args:
+        label: The entity type.
+
+    Returns:
+        A hue in degrees, from 0 to 359.
+    """
     return _HUES.get(label, zlib.crc32(label.encode(errors="replace")) % 360)
 
 
 class TaggedText(list[_Entity], Generic[_Entity]):
-    """A list of the entities in `text`, in their order. A notebook shows the text with them highlighted."""
+    """A list of entities that a notebook displays as their text with the entities highlighted.
+
+    Args:
+        entities: The entities, each with `start`, `end` and `label`.
+        text: The text that the offsets point into. Only its first 20,000 characters are displayed.
+    """
 
     __slots__ = ("text",)
 

@@ -25,10 +25,21 @@ _tagger: Tagger
 def tag_in_processes(
     tagger: Tagger, groups: Iterable[list[Piece]], jobs: int
 ) -> Iterator[list[tuple[Piece, list[Entity]]]]:
-    """Give `tagger.tag_pieces` of each group, from `jobs` worker processes that end when this one does.
+    """Tag groups of pieces in worker processes, which end when this process does.
 
-    A thread reads `groups`, so that waiting for input never holds back a result. If reading fails, the error is
-    raised here after the results of the groups before it.
+    A thread reads `groups`, so that waiting for input never holds back a result. If reading fails, its exception
+    is raised here after the results of the earlier groups.
+
+    Args:
+        tagger: The tagger, of which each worker gets a copy.
+        groups: Lists of pieces, each of which fits one call of the model.
+        jobs: The number of workers to start, which is capped at `MAX_JOBS`.
+
+    Yields:
+        The result of `tagger.tag_pieces` for each group, in order.
+
+    Raises:
+        KerasnerError: If a worker is killed.
     """
     jobs = min(jobs, MAX_JOBS)
     context = multiprocessing.get_context("spawn")
@@ -69,7 +80,7 @@ def tag_in_processes(
 
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """Put off Ctrl-C. Workers inherit this, and so print no traceback if it comes while they start."""
+    """Defer Ctrl-C. Workers inherit the signal mask, so they print no traceback if it comes while they start."""
     if sys.platform == "win32":
         yield
         return
@@ -88,6 +99,7 @@ def _start_worker(taggers: "multiprocessing.Queue[Tagger]") -> None:
 
 
 def _end_with_parent() -> None:
+    """Wait for the parent process to end, however that happens, and then end this worker."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -1,4 +1,4 @@
-"""Outputs stored inside a model, against which any machine can check itself.
+"""A model's self-check: its outputs on a few texts are stored inside it, and any machine can compare its own.
 
 The texts are fixed, so that no sentence of the user's travels with the model.
 """
@@ -18,7 +18,14 @@ _FLOAT_TOLERANCE, _INT8_TOLERANCE = 0.002, 0.1
 
 
 def with_reference(model: ModelFile) -> ModelFile:
-    """Store what the model finds in the fixed texts on this machine."""
+    """Tag the fixed texts on this machine, and store the results in the model.
+
+    Args:
+        model: A tagger's file.
+
+    Returns:
+        The same model, with the reference outputs in its description.
+    """
     found = zip(TEXTS, Tagger(model).tag_many(TEXTS), strict=True)
     return model.described(
         reference=[
@@ -28,7 +35,14 @@ def with_reference(model: ModelFile) -> ModelFile:
 
 
 def failed_references(tagger: Tagger) -> list[str]:
-    """Give the stored texts for which this machine finds other entities or scores."""
+    """Compare what a tagger finds on this machine with the reference outputs in its model.
+
+    Args:
+        tagger: The tagger, with the default recall and all its types.
+
+    Returns:
+        The texts whose entities differ, or whose scores differ by more than rounding explains. Normally none.
+    """
     tolerance = _INT8_TOLERANCE if tagger.model.description.quantized else _FLOAT_TOLERANCE
     failed = []
     for text, stored in tagger.model.description.reference:

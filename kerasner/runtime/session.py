@@ -1,4 +1,4 @@
-"""Running a model's graph."""
+"""Running a model's graph in onnxruntime, and building the graph's inputs."""
 
 import os
 import threading
@@ -20,7 +20,7 @@ Feeds = dict[str, Any]
 if os.environ.get("ORT_DISABLE_TELEMETRY") != "0":
     onnxruntime.disable_telemetry_events()
 
-_NEEDLESS = [
+_SKIPPED_OPTIMISERS = [
     "CommonSubexpressionElimination",
     "ConstantSharing",
     "DoubleQDQPairsRemover",
@@ -31,11 +31,11 @@ _NEEDLESS = [
     "SliceConcatToSpaceToDepthFusion",
     "TransposeOptimizer",
 ]
-"""These find nothing to do in our graphs, and take a third of the time to load one."""
+"""Passes of onnxruntime that find nothing to do in our graphs, and would take a third of the loading time."""
 
 
 class _Calls:
-    """Counts the calls under way. A fork waits for them, since a child would inherit the locks that they hold."""
+    """Counts the running calls into onnxruntime. A fork waits for them, or the child would inherit their locks."""
 
     def __init__(self) -> None:
         self._lock, self._gate, self._count = threading.Lock(), threading.Lock(), 0
@@ -52,11 +52,13 @@ class _Calls:
                 self._changed.notify()
 
     def pause(self) -> None:
+        """Hold back new calls, and wait until the running ones have ended."""
         self._gate.acquire()
         with self._changed:
             self._changed.wait_for(lambda: not self._count)
 
     def resume(self) -> None:
+        """Let calls start again."""
         self._gate.release()
 
 
@@ -66,7 +68,16 @@ if hasattr(os, "register_at_fork"):
 
 
 class Session:
-    """A loaded graph that threads can share. Each call runs on its caller's thread alone, so nothing spins."""
+    """A loaded graph that threads can share.
+
+    Each call runs on its caller's thread alone, so there is no thread pool to use CPU time while idle.
+
+    Args:
+        model: The model whose graph to load.
+
+    Raises:
+        KerasnerError: If onnxruntime cannot load the graph.
+    """
 
     def __init__(self, model: ModelFile) -> None:
         options = onnxruntime.SessionOptions()
@@ -74,31 +85,55 @@ class Session:
         options.enable_mem_pattern = False  # it would keep a plan for every size of text
         options.enable_cpu_mem_arena = False  # plain allocation is as fast, and gives memory back
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-        # That pass would quantise values several times.
+        # The quantise-dequantise pass would duplicate nodes, so that values were quantised several times.
         options.add_session_config_entry("session.disable_quant_qdq", "1")
         options.log_severity_level = 4
         try:
             with _CALLS:
                 self._session = onnxruntime.InferenceSession(
-                    model.graph, options, ["CPUExecutionProvider"], disabled_optimizers=_NEEDLESS
+                    model.graph, options, ["CPUExecutionProvider"], disabled_optimizers=_SKIPPED_OPTIMISERS
                 )
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise KerasnerError(f"the model's graph is damaged: {str(error).splitlines()[0]}") from None
 
     def run(self, outputs: list[str], feeds: Feeds) -> Any:
-        """Give these outputs."""
+        """Run the graph once. docs/model-file.md lists its inputs and outputs, with their shapes.
+
+        Args:
+            outputs: The names of the outputs to compute.
+            feeds: The input arrays, by name.
+
+        Returns:
+            A list with one array for each name in `outputs`.
+        """
         with _CALLS:
             return self._session.run(outputs, feeds)
 
 
 def text_feeds(texts: Sequence[str]) -> tuple[Feeds, list[int]]:
-    """Give the input for several texts, with a form feed between them, and the offset at which each starts."""
+    """Build the graph's input for one or more raw texts.
+
+    Args:
+        texts: The texts. They are joined by form feeds, which no entity crosses.
+
+    Returns:
+        The feeds, in which `text` is uint8 of shape (bytes,), and the code point at which each text starts.
+    """
     starts = list(accumulate((len(text) + 1 for text in texts[:-1]), initial=0))
     return {"text": np.frombuffer(utf8("\f".join(texts)), np.uint8)}, starts
 
 
 def token_feeds(sentences: Sequence[Sequence[str]]) -> tuple[Feeds, Any]:
-    """Give the inputs for sentences that are already split and have a token among them, and the bounds of each."""
+    """Build the graph's inputs for sentences that are already split into tokens.
+
+    Args:
+        sentences: Each sentence as a list of tokens. A sentence may be empty, but not all of them.
+
+    Returns:
+        The feeds and the sentence bounds. The feeds are `text`, uint8 (bytes,); `tokens`, int64 (tokens, 2), with
+        each token's start and end in code points; and `sentences`, int64, with the first token of each sentence
+        that has one. The bounds are int64 (sentences + 1,): sentence i has the tokens from bounds[i] to bounds[i + 1].
+    """
     tokens = list(chain.from_iterable(sentences))
     feeds, starts = text_feeds(tokens)
     bounds = np.cumsum([0, *map(len, sentences)], dtype=np.int64)

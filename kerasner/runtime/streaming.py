@@ -10,10 +10,18 @@ from kerasner.text.pieces import Piece, in_groups
 def tag_stream(
     tagger: Tagger, pieces: Iterable[Piece | None], jobs: int = 1
 ) -> Generator[list[tuple[Piece, list[Entity]]], None, None]:
-    """Yield groups of pieces with their entities, in order, from `jobs` processes, or one on each core for 0.
+    """Tag a stream of pieces, and yield the results in the order of the input.
 
-    None among `pieces` sends on what has been gathered. If they end in an error, it is raised after the results of
-    all the pieces before it.
+    If `pieces` raises an exception, the results of all the earlier pieces are yielded first.
+
+    Args:
+        tagger: The tagger to run.
+        pieces: The documents' pieces. None among them means that the input has paused, so the pieces that have
+            arrived are tagged at once.
+        jobs: The number of worker processes. 1 tags in this process, and 0 starts a worker for each usable core.
+
+    Yields:
+        For each call of the model, its pieces with their entities.
     """
     groups = in_groups(pieces)
     if jobs == 1:

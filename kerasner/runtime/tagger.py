@@ -1,4 +1,8 @@
-"""Text in, entities out."""
+"""`Tagger`, which finds the entities in raw or tokenised text.
+
+Tokenising, the network and decoding all happen inside the model's ONNX graph. This module only cuts long texts into
+pieces, packs short ones into one call of the graph, and turns the graph's arrays back into entities.
+"""
 
 import math
 import os
@@ -24,11 +28,19 @@ if TYPE_CHECKING:
 
 Tokenised = Sequence[Sequence[str]]
 _Row = tuple[list[int], str, float]
-"""An entity's start and end in a call, its label and its score."""
+"""An entity as the graph gives it: its start and end within one call, its label and its score."""
 
 
 class Entity(NamedTuple):
-    """`start` and `end` count code points, end exclusive. `score` is the probability of exactly this entity."""
+    """An entity that was found in a text.
+
+    Attributes:
+        start: The offset of its first character, in code points.
+        end: The offset after its last character, so that `source[start:end] == text`.
+        label: Its type, such as "PER".
+        text: The characters that it covers.
+        score: The model's probability, from 0 to 1, of exactly this span with this type.
+    """
 
     start: int
     end: int
@@ -38,9 +50,15 @@ class Entity(NamedTuple):
 
 
 class Tagger:
-    """Finds entities. One tagger can be shared by threads and sent to other processes.
+    """Finds named entities. One tagger can be shared by threads and sent to other processes.
 
-    `labels` lists the types that it reports. `load` describes the settings.
+    Make one with `Tagger.load`, which also describes the constructor's arguments.
+
+    Attributes:
+        model: The model file.
+        labels: The entity types that this tagger reports.
+        recall: The bias towards finding entities.
+        threads: The number of threads that `tag_many` uses.
     """
 
     def __init__(
@@ -62,10 +80,22 @@ class Tagger:
         recall: float = 0.0,
         types: Iterable[str] | None = None,
     ) -> "Tagger":
-        """Load an .onnx file, a run folder, or `en`.
+        """Load a model.
 
-        `tag_many` uses up to `threads` cores; 0 means all. A `recall` above 0 finds more entities at the price of false
-        ones, and below 0 fewer. With `types`, entities of other types are left out.
+        Args:
+            model: The path of an .onnx file, the path of a run folder, or "en" for the packaged English model.
+            threads: The most cores that `tag_many` may use. 0 means all usable cores.
+            recall: A penalty on the O tag during decoding, in log-odds, from -20 to 20. Above 0 the tagger misses
+                fewer entities and finds more false ones, and below 0 the opposite. 3 is high.
+            types: The entity types to report, in any letter case, or None for all.
+
+        Returns:
+            The tagger.
+
+        Raises:
+            KerasnerError: If the file is not an intact kerasner tagger, or `recall` or `types` is invalid.
+            OSError: If the file cannot be read.
+            ValueError: If `threads` is negative.
         """
         return cls(ModelFile.read(model), threads, recall, types)
 
@@ -73,49 +103,103 @@ class Tagger:
         return Tagger, (self.model, self.threads, self.recall, self.labels)
 
     def __copy__(self) -> "Tagger":
-        twin = object.__new__(Tagger)
-        vars(twin).update(vars(self))
-        return twin
+        duplicate = object.__new__(Tagger)
+        vars(duplicate).update(vars(self))
+        return duplicate
 
     def with_recall(self, recall: float) -> "Tagger":
-        """Give a tagger with another `recall`, without loading the model again."""
-        twin = copy(self)
-        twin.recall = _checked_recall(recall)
-        return twin
+        """Make a tagger with another recall setting, without loading the model again.
+
+        Args:
+            recall: The new setting, as for `load`.
+
+        Returns:
+            A new tagger that shares this one's model. This one is unchanged.
+        """
+        duplicate = copy(self)
+        duplicate.recall = _checked_recall(recall)
+        return duplicate
 
     @cached_property
     def tokenizer(self) -> "Tokenizer":
-        """Splits texts as the model does."""
+        """The tokeniser that splits texts into the same tokens and sentences as the model's graph does."""
         from kerasner.text.tokens import Tokenizer
 
         return Tokenizer.from_json(self.model.settings["tokenizer"])
 
     def tag(self, text: str) -> list[Entity]:
-        """Find the entities in one text, which is read as a whole document."""
+        """Find the entities in one text, which is read as a whole document.
+
+        Args:
+            text: Raw text of any length.
+
+        Returns:
+            The entities in the order of the text. They never overlap. A notebook shows the list as highlighted text.
+
+        Raises:
+            TypeError: If `text` is not a string.
+        """
         entities: list[Entity] = []
         for piece in cut_texts([text]):
             entities += _entities(piece, 0, self._find("code_points", text_feeds([piece.text])[0]))
         return TaggedText(entities, text)
 
     def tag_many(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
-        """Lazily give a list of entities for each text, in order. Texts are read a little ahead, to share calls."""
+        """Find the entities in many texts. This is several times as fast as `tag` in a loop, with the same results.
+
+        Texts are read a little ahead, so that several share one call of the model. If `texts` raises an exception,
+        the results of all the earlier texts are yielded first.
+
+        Args:
+            texts: Raw texts, each a separate document. The iterable may be endless.
+
+        Returns:
+            A lazy iterator that gives one list of entities for each text, in order.
+
+        Raises:
+            TypeError: If `texts` is one string, or an item is not a string.
+        """
         if isinstance(texts, str):
             raise TypeError("tag_many takes several texts; use tag for one")
         groups = in_groups(cut_texts(texts))
-        return _by_text(map(self.tag_pieces, groups) if self.threads == 1 else self._side_by_side(groups))
+        return _by_text(map(self.tag_pieces, groups) if self.threads == 1 else self._tag_in_threads(groups))
 
     def tag_tokens(self, sentences: Iterable[Sequence[str]], document: bool = False) -> list[list[str]]:
-        """Give IOB2 tags for sentences that are already split. Each stands alone, unless they are one `document`."""
+        """Tag sentences that are already split into tokens.
+
+        Args:
+            sentences: Each sentence as a list of tokens.
+            document: Whether the sentences form one document, in which the mentions of a word inform each other.
+                Otherwise each sentence is read alone.
+
+        Returns:
+            For each sentence, one IOB2 tag for each token, such as ["B-PER", "O"].
+        """
         sentences = list(sentences)
         found = self.spans(sentences, document)
         return [to_iob2(spans, len(tokens)) for tokens, spans in zip(sentences, found, strict=True)]
 
     def spans(self, sentences: Tokenised, document: bool = False) -> list[dict[Span, float]]:
-        """Give each sentence's entities in tokens, with their scores."""
+        """Find the entities in tokenised sentences, as token spans with scores.
+
+        Args:
+            sentences: Each sentence as a list of tokens.
+            document: Whether the sentences form one document, as for `tag_tokens`.
+
+        Returns:
+            For each sentence, a dictionary from each entity's `Span` (in tokens, end exclusive) to its score.
+        """
         return self.document_spans([sentences] if document else [[tokens] for tokens in sentences])
 
     def document_spans(self, documents: Iterable[Tokenised]) -> list[dict[Span, float]]:
-        """Give the `spans` of several documents, with their sentences laid end to end."""
+        """Do as `spans` does, for several tokenised documents at once.
+
+        Args:
+            documents: Each document as a list of sentences, and each sentence as a list of tokens.
+
+        Returns:
+            One flat list, with a dictionary from spans to scores for each sentence of each document in turn.
+        """
         results: list[dict[Span, float]] = []
         for group in cut_sentences(documents):
             sentences = list(chain.from_iterable(group))
@@ -125,7 +209,7 @@ class Tagger:
             feeds, bounds = token_feeds(sentences)
             firsts = bounds[np.cumsum([0, *map(len, group)])]
             feeds["documents"] = feeds["tokens"][firsts[firsts < bounds[-1]], 0]
-            found = _by_stretch(self._find("token_spans", feeds), bounds[:-1].tolist())
+            found = _split_rows(self._find("token_spans", feeds), bounds[:-1].tolist())
             results += [
                 {Span(start - at, end - at, label): score for (start, end), label, score in rows}
                 for at, rows in found
@@ -133,17 +217,24 @@ class Tagger:
         return results
 
     def tag_pieces(self, pieces: list[Piece]) -> list[tuple[Piece, list[Entity]]]:
-        """Tag pieces in one call.
+        """Tag a group of pieces in one call of the model.
 
-        This is the step behind `tag_many`, for callers that stream texts too long to hold.
+        This is the step behind `tag_many`, for callers that stream texts too long to hold in memory.
+
+        Args:
+            pieces: Pieces that fit one call together, as `kerasner.text.pieces.in_groups` gives them.
+
+        Returns:
+            Each piece with its entities, whose offsets count from the start of the piece's document.
         """
         feeds, starts = text_feeds([piece.text for piece in pieces])
-        found = _by_stretch(
+        found = _split_rows(
             self._find("code_points", feeds | {"documents": np.array(starts, np.int64)}), starts
         )
         return [(piece, _entities(piece, *own)) for piece, own in zip(pieces, found, strict=True)]
 
     def _find(self, unit: str, feeds: Feeds) -> list[_Row]:
+        """Run the graph, and list the entities of the wanted types with offsets from its output named `unit`."""
         if self.recall:
             feeds["recall"] = np.array(self.recall, np.float32)
         edges, types, scores = self._session.run([unit, "types", "scores"], feeds)
@@ -151,20 +242,21 @@ class Tagger:
         rows = list(zip(edges.tolist(), map(known.__getitem__, types.tolist()), scores.tolist(), strict=True))
         return rows if len(self.labels) == len(known) else [row for row in rows if row[1] in self.labels]
 
-    def _side_by_side(self, groups: Iterator[list[Piece]]) -> Iterator[list[tuple[Piece, list[Entity]]]]:
+    def _tag_in_threads(self, groups: Iterator[list[Piece]]) -> Iterator[list[tuple[Piece, list[Entity]]]]:
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor(self.threads) as pool:
             yield from in_order(pool, self.tag_pieces, groups, ahead=2 * self.threads)
 
 
-def _by_stretch(rows: list[_Row], origins: list[int]) -> Iterator[tuple[int, list[_Row]]]:
-    """Each origin, with the entities from there to the next."""
+def _split_rows(rows: list[_Row], origins: list[int]) -> Iterator[tuple[int, list[_Row]]]:
+    """Split one call's entities among the texts or sentences that start at `origins`, and pair each with its own."""
     firsts = [bisect_left(rows, ([origin],)) for origin in origins]
     return zip(origins, (rows[a:b] for a, b in pairwise([*firsts, len(rows)])), strict=True)
 
 
 def _entities(piece: Piece, origin: int, rows: list[_Row]) -> list[Entity]:
+    """Make the entities of a piece that started at offset `origin` in its call."""
     text, shift = piece.text, piece.offset - origin
     return [
         Entity(start + shift, end + shift, label, text[start - origin : end - origin], score)
@@ -173,6 +265,7 @@ def _entities(piece: Piece, origin: int, rows: list[_Row]) -> list[Entity]:
 
 
 def _by_text(groups: Iterable[list[tuple[Piece, list[Entity]]]]) -> Iterator[list[Entity]]:
+    """Join the entities of consecutive pieces, and yield them at the end of each document."""
     gathered: list[Entity] = []
     for piece, entities in chain.from_iterable(groups):
         gathered += entities
@@ -188,7 +281,17 @@ def _checked_recall(recall: float) -> float:
 
 
 def type_names(types: Iterable[str]) -> list[str]:
-    """Give the names in a list of types, or in one string that has commas between them."""
+    """Parse a user's choice of entity types.
+
+    Args:
+        types: A list of names, or one string with commas between the names.
+
+    Returns:
+        The names, without surrounding white space.
+
+    Raises:
+        KerasnerError: If the string has no name in it.
+    """
     if isinstance(types, str) and not types.replace(",", "").strip():
         raise KerasnerError("name at least one type, such as PER")
     return [name.strip() for name in (types.split(",") if isinstance(types, str) else types) if name.strip()]

@@ -1,4 +1,4 @@
-"""Cutting a text of any length into pieces, each of which is one call's worth."""
+"""Cutting long texts into pieces and packing short ones into groups, to bound the size of each call of a model."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,7 +27,14 @@ _OVERHEAD = 8
 
 
 class Piece(NamedTuple):
-    """Part of a document, starting at code point `offset`. `record` is the caller's own, and comes back with it."""
+    """A whole document, or a part of a long one, that fits one call of the model.
+
+    Attributes:
+        text: The piece's text, of at most `PIECE` bytes in UTF-8.
+        offset: The code point of its document at which it starts.
+        is_last: Whether it ends its document.
+        record: Any value of the caller's, which comes back with the piece's results.
+    """
 
     text: str
     offset: int = 0
@@ -36,7 +43,7 @@ class Piece(NamedTuple):
 
 
 def utf8(text: str) -> bytes:
-    """Encode a text. A lone surrogate takes three bytes, and the model reads it as one character."""
+    """Encode a text as UTF-8. A lone surrogate takes three bytes, which the model reads as one character."""
     return text.encode(errors="surrogatepass")
 
 
@@ -62,7 +69,15 @@ def first_piece_size(data: bytes) -> int:
 
 
 def cut_document(blocks: Iterable[str], record: Any = None) -> Iterator[Piece]:
-    """Cut a document that arrives in blocks into one piece or more, the same whatever the size of the blocks."""
+    """Cut one document into pieces. The cuts do not depend on how the text is divided into blocks.
+
+    Args:
+        blocks: The document's text, as consecutive strings of any size.
+        record: The value to attach to each piece.
+
+    Yields:
+        At least one piece, even for an empty document. Joined together, the pieces are the document.
+    """
     waiting, offset = b"", 0
     for block in blocks:
         for first in range(0, len(block), PIECE):
@@ -76,7 +91,17 @@ def cut_document(blocks: Iterable[str], record: Any = None) -> Iterator[Piece]:
 
 
 def cut_texts(texts: Iterable[str]) -> Iterator[Piece]:
-    """Give the pieces of each text in turn."""
+    """Cut each of several documents into pieces.
+
+    Args:
+        texts: The documents.
+
+    Yields:
+        The pieces of each document in turn.
+
+    Raises:
+        TypeError: If a document is not a string.
+    """
     for text in texts:
         if not isinstance(text, str):
             raise TypeError(f"a text must be a str, not {type(text).__name__}")
@@ -87,7 +112,16 @@ def cut_texts(texts: Iterable[str]) -> Iterator[Piece]:
 
 
 def in_groups(pieces: Iterable[Piece | None]) -> Iterator[list[Piece]]:
-    """Gather pieces that fit one call together. None says that no more is ready, and ends a group early."""
+    """Pack consecutive pieces into groups that each fit one call of the model.
+
+    If `pieces` raises an exception, the unfinished group is yielded first, so that no earlier piece is lost.
+
+    Args:
+        pieces: The pieces. None among them means that the input has paused, and ends the current group early.
+
+    Yields:
+        Lists of pieces, in order. None of them is empty.
+    """
     group: list[Piece] = []
     room = PIECE
     try:
@@ -108,7 +142,19 @@ def in_groups(pieces: Iterable[Piece | None]) -> Iterator[list[Piece]]:
 
 
 def cut_sentences(documents: Iterable[Sequence[Sequence[str]]]) -> Iterator[list[list[Sequence[str]]]]:
-    """Gather documents that are already split into calls. One too long for a call is cut between sentences."""
+    """Pack tokenised documents into groups that each fit one call of the model.
+
+    A document that is too long for one call is cut between sentences, and its parts are read as separate documents.
+
+    Args:
+        documents: Each document as a list of sentences, and each sentence as a list of tokens.
+
+    Yields:
+        Lists of documents or parts of documents, in order.
+
+    Raises:
+        TypeError: If a sentence is a string instead of a list of tokens.
+    """
     group: list[list[Sequence[str]]] = []
     room = PIECE
     for document in documents:

@@ -1,4 +1,4 @@
-"""A run's data when a teacher labels plain text beside, or in place of, the labelled documents."""
+"""Distillation data: plain text that a teacher has labelled, used beside or in place of labelled documents."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -26,7 +26,20 @@ from kerasner.training.teachers.teacher import teacher_predictions
 
 
 def load_with_teacher(config: TaggerConfig, teacher: str, *, with_test: bool = True) -> TrainingData:
-    """Have `teacher` label `config.text`. Without labelled training data, its labels take that place."""
+    """Load a run's data, and have a teacher label its plain text.
+
+    Args:
+        config: The run's settings. `config.text` names the files of plain text.
+        teacher: A spaCy pipeline or a Hugging Face token classifier, by name or folder.
+        with_test: Whether to load the test set too.
+
+    Returns:
+        The run's data. With labelled training data, the teacher's documents are added beside it. Otherwise they
+        are the training set, and a small dev set is split off them if none was given.
+
+    Raises:
+        KerasnerError: If the teacher finds no entities, or its types differ from those of the labelled data.
+    """
     has_gold = bool(config.dataset or config.train)
     if is_spacy_pipeline(teacher):
         labelled = load_labelled(config, with_test=with_test) if has_gold else None
@@ -62,7 +75,7 @@ def load_with_teacher(config: TaggerConfig, teacher: str, *, with_test: bool = T
 def _label_texts(
     config: TaggerConfig, teacher: str, tokenizer: Tokenizer | None
 ) -> tuple[list[Document], Tokenizer]:
-    """A spaCy pipeline's spans are read as a person's would be, so they settle the tokeniser if nothing else has."""
+    """Label raw texts with a spaCy pipeline. If no tokeniser is given, learn one that fits the teacher's spans."""
     texts = [text for text in dict.fromkeys(read_texts(config.text, config.encoding)) if text.strip()]
     found = spacy_entities(teacher, texts, threads=config.threads)
     if not any(found):
@@ -75,7 +88,7 @@ def _label_texts(
 
 
 def _label_sentences(config: TaggerConfig, teacher: str, tokenizer: Tokenizer) -> list[Document]:
-    """Leave out copies, and the sentences that the teacher did not read to the end."""
+    """Label each distinct sentence with a token classifier, and leave out any that were too long for it."""
     texts = list(
         map(list, dict.fromkeys(map(tuple, read_sentences(config.text, tokenizer, config.encoding))))
     )
@@ -90,7 +103,7 @@ def _label_sentences(config: TaggerConfig, teacher: str, tokenizer: Tokenizer) -
 
 
 def _usable(documents: list[Document], config: TaggerConfig, data: TrainingData) -> list[Document]:
-    """Leave out the held-out sentences, and rename or drop the teacher's types."""
+    """Leave out sentences that are also in the dev or test set, and rename or drop the teacher's types."""
     names = dict(pair.split("=") for pair in config.teacher_types)
     held_out = {tuple(sentence.tokens) for sentence in sentences_of(data.splits.dev + data.splits.test)}
 

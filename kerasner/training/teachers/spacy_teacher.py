@@ -22,7 +22,7 @@ _UNUSED = [
     "trainable_lemmatizer",
 ]
 _STRIDE, _WINDOWS = 120, 8
-"""A transformer's windows of 144 pieces overlap less than spaCy's do, and go in batches that fit a CPU's cache."""
+"""The stride of a transformer's windows of 144 subwords, and how many windows form a batch that fits a CPU's cache."""
 
 
 def is_spacy_pipeline(teacher: str) -> bool:
@@ -33,7 +33,19 @@ def is_spacy_pipeline(teacher: str) -> bool:
 
 
 def spacy_entities(teacher: str, texts: Sequence[str], *, threads: int = 1) -> list[list[Span]]:
-    """Give each text's entities, by their characters."""
+    """Label raw texts with a spaCy pipeline, or take its labels from the cache.
+
+    Args:
+        teacher: An installed pipeline's name, or a pipeline's folder.
+        texts: The texts.
+        threads: The number of CPU threads that a transformer pipeline may use.
+
+    Returns:
+        Each text's entities, with offsets in code points.
+
+    Raises:
+        KerasnerError: If the pipeline cannot be loaded.
+    """
     identity = folder_identity(teacher) if Path(teacher).is_dir() else [teacher, _package_metadata(teacher)]
     rows = cached_answers(identity, texts, partial(_load, teacher, threads), _BLOCK)
     return [[Span(*entity) for entity in row] for row in rows]
@@ -61,7 +73,11 @@ def _load(teacher: str, threads: int) -> Labeller:
 
 
 def _read(nlp: Any, texts: Sequence[str]) -> list[list[tuple[int, int, str]]]:
-    """Pipelines have not learnt from line ends, so they get words alone, and a blank line as a sentence's start."""
+    """Find the entities in texts, as (start, end, label) in code points.
+
+    spaCy's pipelines were not trained on line ends, so white-space tokens are removed first. A blank line is passed
+    on as the start of a sentence.
+    """
     from spacy.tokens import Doc
 
     tokens = [[token for token in nlp.make_doc(text) if not token.is_space] for text in texts]
@@ -80,7 +96,7 @@ def _read(nlp: Any, texts: Sequence[str]) -> list[list[tuple[int, int, str]]]:
 
 
 def _speed_up(model: Any, threads: int) -> None:
-    """Run the encoder's layers in bfloat16 where the processor has it."""
+    """Make a transformer's windows overlap less, and run its layers in bfloat16 where the processor supports that."""
     import torch
 
     torch.set_num_threads(threads)

@@ -15,17 +15,29 @@ Prediction = list[tuple[str, float]]
 """For each word of a sentence, the teacher's tag and its probability."""
 
 _BLOCK = 1024
-_BATCH_PIECES = 1024
+_BATCH_SUBWORDS = 1024
 
 
 def teacher_predictions(
     teacher: str, sentences: Sequence[list[str]], *, threads: int = 1
 ) -> list[Prediction]:
-    """Give each word's tag and probability."""
+    """Label tokenised sentences with a Hugging Face token classifier, or take its labels from the cache.
+
+    Args:
+        teacher: The model's name on the Hugging Face Hub, or its folder. It must have safetensors weights.
+        sentences: Each sentence as a list of words.
+        threads: The number of CPU threads that the teacher may use.
+
+    Returns:
+        For each sentence, each word's tag and probability. Words past the teacher's length limit have probability 0.
+
+    Raises:
+        KerasnerError: If the teacher cannot be loaded, or is not an entity tagger with a fast tokeniser.
+    """
     revision = None if Path(teacher).is_dir() else _hub_revision(teacher)
     identity = [teacher, revision] if revision else folder_identity(teacher)
     rows = cached_answers(identity, sentences, lambda: _Classifier(teacher, revision, threads).read, _BLOCK)
-    return [[(sys.intern(tag), chance) for tag, chance in row] for row in rows]
+    return [[(sys.intern(tag), probability) for tag, probability in row] for row in rows]
 
 
 def _hub_revision(name: str) -> str:
@@ -43,6 +55,8 @@ def _cannot_load(name: str, error: Exception) -> KerasnerError:
 
 
 class _Classifier:
+    """A loaded token classifier with its subword tokeniser."""
+
     def __init__(self, name: str, revision: str | None, threads: int) -> None:
         import torch
         import transformers
@@ -54,7 +68,7 @@ class _Classifier:
         transformers.logging.disable_progress_bar()
         torch.set_num_threads(threads)
         try:
-            self.splitter = transformers.AutoTokenizer.from_pretrained(
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
                 name, revision=revision, add_prefix_space=True, trust_remote_code=False
             )
             model = transformers.AutoModelForTokenClassification.from_pretrained(
@@ -62,15 +76,15 @@ class _Classifier:
             ).eval()
         except (ImportError, OSError, ValueError) as error:
             raise _cannot_load(name, error) from error
-        if not self.splitter.is_fast:
+        if not self.tokenizer.is_fast:
             raise KerasnerError(
-                f"the teacher '{name}' has no fast tokeniser, so its pieces cannot be matched with words; "
+                f"the teacher '{name}' has no fast tokeniser, so its subwords cannot be matched with words; "
                 "choose a model that comes with a tokenizer.json"
             )
         self.tags = model.config.id2label
         if "O" not in self.tags.values():
             raise KerasnerError(f"'{name}' is not an entity tagger: its labels do not include O")
-        self.max_pieces = min(self.splitter.model_max_length, 512)
+        self.max_subwords = min(self.tokenizer.model_max_length, 512)
         if torch.cuda.is_available():
             self.model = model.cuda()
         elif getattr(torch.cpu, "_is_avx512_bf16_supported", bool)():
@@ -80,31 +94,35 @@ class _Classifier:
             self.model = model.float()
 
     def read(self, sentences: Sequence[list[str]]) -> list[Prediction]:
-        """A word takes its first piece's tag. Words past the teacher's length limit get probability 0."""
+        """Label sentences in batches of similar length. Each word takes the tag of its first subword."""
         sizes = [len(ids) for ids in self._encode(sentences)["input_ids"]]
         predictions: list[Prediction] = [[("O", 0.0)] * len(tokens) for tokens in sentences]
         waiting = np.argsort(sizes)[::-1].tolist()
         while waiting:
-            count = max(_BATCH_PIECES // sizes[waiting[0]], 1)
+            count = max(_BATCH_SUBWORDS // sizes[waiting[0]], 1)
             batch, waiting = waiting[:count], waiting[count:]
-            pieces = self._encode([sentences[i] for i in batch], padding=True, return_tensors="pt")
-            chances, tags = (part.tolist() for part in self._classify(pieces))
+            subwords = self._encode([sentences[i] for i in batch], padding=True, return_tensors="pt")
+            probabilities, tags = (part.tolist() for part in self._classify(subwords))
             for row, index in enumerate(batch):
-                for piece, word in reversed(list(enumerate(pieces.word_ids(row)))):
+                for subword, word in reversed(list(enumerate(subwords.word_ids(row)))):
                     if word is not None:
                         predictions[index][word] = (
-                            self.tags[tags[row][piece]],
-                            round(chances[row][piece], 2),
+                            self.tags[tags[row][subword]],
+                            round(probabilities[row][subword], 2),
                         )
         return predictions
 
     def _encode(self, sentences: Sequence[list[str]], **options: Any) -> Any:
-        return self.splitter(
-            list(sentences), is_split_into_words=True, truncation=True, max_length=self.max_pieces, **options
+        return self.tokenizer(
+            list(sentences),
+            is_split_into_words=True,
+            truncation=True,
+            max_length=self.max_subwords,
+            **options,
         )
 
-    def _classify(self, pieces: Any) -> Any:
+    def _classify(self, subwords: Any) -> Any:
         import torch
 
         with torch.inference_mode():
-            return self.model(**pieces.to(self.model.device)).logits.float().softmax(-1).max(-1)
+            return self.model(**subwords.to(self.model.device)).logits.float().softmax(-1).max(-1)
