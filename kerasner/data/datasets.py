@@ -1,4 +1,4 @@
-"""Named data sets."""
+"""The data sets that `--dataset` can name, with their credits and terms of use."""
 
 from pathlib import Path
 
@@ -23,12 +23,32 @@ TERMS = {
 
 
 def dataset_source(name: str) -> Source:
-    """Give the credit and terms that a model of this data set records."""
+    """Give the credit and terms that a model trained on this data set records.
+
+    Args:
+        name: A key of `TERMS`.
+
+    Returns:
+        The entry for the model's list of sources.
+    """
     return Source("data", name, TERMS[name])
 
 
 def load_dataset(name: str, folder: str | None = None, *, with_test: bool = True) -> Splits:
-    """Read a named data set, from `folder` if one is given and otherwise from the usual places."""
+    """Read a named data set, downloading it first if it is not on this machine.
+
+    Args:
+        name: "conll2003", "wnut17", "ontonotes", "ptb" or "demo".
+        folder: The folder that holds the files. By default they are looked for under `$KERASNER_DATA` and then
+            in the download cache.
+        with_test: Whether to read the test set. If not, it is left empty.
+
+    Returns:
+        The documents of the training, dev and test sets.
+
+    Raises:
+        KerasnerError: The name is unknown, or the files are malformed or can be neither found nor downloaded.
+    """
     if name not in TERMS:
         raise KerasnerError(f"unknown data set '{name}'; choose from {', '.join(TERMS)}, or use --train FILE")
     if name == "ontonotes":
@@ -48,7 +68,7 @@ def _read_labelled(files: list[Path]) -> list[Document]:
 
 
 def _read_ptb(files: list[Path]) -> list[Document]:
-    """The Penn Treebank has no labels. Each rare word, which it writes <unk>, counts as an entity."""
+    """Read the Penn Treebank, which has no entity labels. Each rare word, written <unk>, counts as an entity."""
     (file,) = files
     documents = []
     for line, tokens in enumerate(map(str.split, read_lines(file)), 1):
@@ -59,7 +79,7 @@ def _read_ptb(files: list[Path]) -> list[Document]:
 
 
 def _ontonotes_files(folder: str | None) -> list[list[Path]]:
-    """The CoNLL-2012 split in English, without the New Testament, which has no entity labels."""
+    """List the English CoNLL-2012 files for train, dev and test, without the unlabelled New Testament."""
     root = Path(folder) if folder else next(filter(Path.is_dir, folders_for("ontonotes")), None)
     if root is None:
         raise KerasnerError("OntoNotes is licensed by the LDC: name your copy's folder with --data-dir")

@@ -1,4 +1,4 @@
-"""Downloads into the user's cache, with retries, each checked against a hash."""
+"""Downloading resources into the user's cache, with retries, and checking each against a SHA-256 hash."""
 
 import shutil
 import tarfile
@@ -24,10 +24,15 @@ _BUSY = (429, 500, 502, 503, 504)
 
 @dataclass(frozen=True)
 class Remote:
-    """A published file, or an archive that holds `files` at any depth.
+    """A published file, or a published archive from which some files are needed.
 
-    `sha256` is the hash of what `url` serves. An archive that has none may have `file_hashes`, the SHA-256 of each
-    of `files`. A remote with neither is never downloaded.
+    A remote with neither `sha256` nor `file_hashes` is never downloaded, because it could not be checked.
+
+    Attributes:
+        url: The address of the file, or of a .zip or .tgz archive.
+        sha256: The hash of what `url` serves, if one is known.
+        files: The names of the files to keep. In an archive they may be at any depth.
+        file_hashes: The SHA-256 of each of `files`, for an archive whose own hash is not known.
     """
 
     url: str
@@ -37,7 +42,16 @@ class Remote:
 
 
 def check_available(name: str, remotes: Sequence[Remote], advice: str = "") -> None:
-    """Refuse a named resource that is not on this machine and has no hash to check a download against."""
+    """Check that a resource is either on this machine or safe to download, without downloading it.
+
+    Args:
+        name: The resource's name, which is also the name of its folder.
+        remotes: Where its files are published.
+        advice: Text for the end of the error message, saying what else the user could do.
+
+    Raises:
+        KerasnerError: A file is missing, and there is no hash to check a download against.
+    """
     for remote in remotes:
         if not (remote.sha256 or remote.file_hashes or find_files(name, remote.files)):
             raise KerasnerError(
@@ -47,9 +61,18 @@ def check_available(name: str, remotes: Sequence[Remote], advice: str = "") -> N
 
 
 def locate(name: str, remotes: Sequence[Remote], advice: str = "") -> dict[str, Path]:
-    """Give the path of each file of a named resource, downloading those that are missing.
+    """Find the files of a named resource, and download those that are missing.
 
-    `advice` ends the message of a failure, with what else the user could do.
+    Args:
+        name: The resource's name, which is also the name of its folder.
+        remotes: Where its files are published.
+        advice: Text for the end of an error message, saying what else the user could do.
+
+    Returns:
+        The path of each file by its name, in the order in which `remotes` lists them.
+
+    Raises:
+        KerasnerError: A download failed or could not be checked. The message says where to put the files by hand.
     """
     wanted = [file for remote in remotes for file in remote.files]
     if found := find_files(name, wanted):
@@ -92,13 +115,13 @@ def _fetch(remote: Remote, folder: Path) -> None:
 
 
 def _transfer(url: str, target: str, _store: object) -> None:
-    """Make one of pooch's attempts. Its own downloader would not wait as long as a busy server asks."""
+    """Make one download attempt for pooch, whose own downloader ignores a busy server's Retry-After header."""
     import requests
     from urllib3 import Retry
 
-    patience = Retry(2 * _RETRIES, connect=0, read=0, other=0, backoff_factor=1, status_forcelist=_BUSY)
+    retries = Retry(2 * _RETRIES, connect=0, read=0, other=0, backoff_factor=1, status_forcelist=_BUSY)
     with requests.Session() as session:
-        session.mount(url.partition(":")[0] + "://", requests.adapters.HTTPAdapter(max_retries=patience))
+        session.mount(url.partition(":")[0] + "://", requests.adapters.HTTPAdapter(max_retries=retries))
         try:
             response = session.get(url, stream=True, timeout=_TIMEOUT)
             response.raise_for_status()

@@ -8,12 +8,23 @@ from platformdirs import user_cache_path
 
 
 def cache_folder() -> Path:
-    """Give the folder for downloads: $KERASNER_CACHE, or else the system's cache folder for this user."""
+    """Give the folder for downloads.
+
+    Returns:
+        `$KERASNER_CACHE` if it is set, and otherwise the system's cache folder for this user. It may not exist yet.
+    """
     return Path(os.environ.get("KERASNER_CACHE") or user_cache_path("kerasner")).expanduser()
 
 
 def folders_for(name: str) -> list[Path]:
-    """Give `name` under each folder of $KERASNER_DATA and then under the cache, whether or not it exists."""
+    """List the folders in which a named resource may be, in the order in which they are searched.
+
+    Args:
+        name: The name of a data set, a vector table or a lexicon.
+
+    Returns:
+        `name` under each folder of `$KERASNER_DATA` and then under the cache, whether or not these exist.
+    """
     roots = [
         Path(root).expanduser() for root in os.environ.get("KERASNER_DATA", "").split(os.pathsep) if root
     ]
@@ -21,7 +32,15 @@ def folders_for(name: str) -> list[Path]:
 
 
 def find_files(name: str, files: Sequence[str]) -> dict[str, Path] | None:
-    """Give each file's path in the first of `folders_for(name)` that has them all, at any depth."""
+    """Find the first of `folders_for(name)` that holds all of a resource's files, at any depth.
+
+    Args:
+        name: The resource's name.
+        files: The names of its files.
+
+    Returns:
+        The path of each file by its name, or None if no one folder has them all.
+    """
     for folder in folders_for(name):
         found = {file: path for file in files if (path := _visible(folder, file))}
         if len(found) == len(files):

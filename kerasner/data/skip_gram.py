@@ -24,9 +24,23 @@ def train_vectors(
     threads: int = 1,
     encoding: str = "utf-8",
 ) -> int:
-    """Train lower-case skip-gram vectors on `files`, write them in word2vec's text format, and give their number.
+    """Train lower-case skip-gram vectors (Mikolov et al. 2013) with gensim.
 
-    `output` must be new. A word needs `min_count` occurrences. With several `threads`, results vary from run to run.
+    Args:
+        files: Text files or folders, in any format that `kerasner tag` reads.
+        output: The file to write, in word2vec's text format. It must not exist yet.
+        size: The number of dimensions.
+        epochs: The number of passes over the text.
+        min_count: A word that occurs less often than this gets no vector.
+        seed: The random seed.
+        threads: The number of threads. With more than one, results vary from run to run.
+        encoding: The character encoding of `files`.
+
+    Returns:
+        The number of words that got a vector.
+
+    Raises:
+        KerasnerError: `output` exists, or no word occurs `min_count` times.
     """
     from gensim.models import Word2Vec
 

@@ -16,7 +16,17 @@ _SYMBOLS = 1 << 16
 
 
 def spacy_rows(vocab: Path) -> Iterator[Row]:
-    """Give each row's own word, commonest first, and then the rare words that borrow a row."""
+    """Read the vector table of a spaCy model.
+
+    spaCy stores a matrix (`vectors`), a map from each word's hash to its row (`key2row`) and a list of strings
+    (`strings.json`). Several words may share a row: a pruned table maps rare words to their nearest neighbour's.
+
+    Args:
+        vocab: The model's `vocab` folder.
+
+    Yields:
+        The first word of each row, most frequent first, and then the rare words that share another word's row.
+    """
     import msgpack
 
     matrix = np.asarray(np.load(vocab / "vectors", mmap_mode="r", allow_pickle=False), np.float32)
@@ -33,7 +43,7 @@ def spacy_rows(vocab: Path) -> Iterator[Row]:
 
 
 def _symbol_names(count: int) -> dict[int, str]:
-    """Give the words, such as "number", that a model does not spell out because spaCy itself knows them."""
+    """Give spaCy's built-in symbols by their keys. A model's strings leave out these words, such as "number"."""
     try:
         from spacy.symbols import IDS
     except ModuleNotFoundError:
@@ -43,7 +53,18 @@ def _symbol_names(count: int) -> dict[int, str]:
 
 
 def string_key(word: str) -> int:
-    """Give the MurmurHash64A with seed 1, by which spaCy refers to a string."""
+    """Hash a string as spaCy does, with MurmurHash64A and seed 1, so that spaCy need not be installed.
+
+    The state starts from the seed and the length. Each block of eight bytes is scrambled (multiply, xor-shift,
+    multiply), xor-ed into the state, and the state is multiplied. A shorter last block is not scrambled. A final
+    xor-shift, multiply and xor-shift spreads the bits. All arithmetic is modulo 2⁶⁴.
+
+    Args:
+        word: The string, which is hashed as UTF-8.
+
+    Returns:
+        The unsigned 64-bit key under which spaCy stores the string.
+    """
     data = word.encode(errors="surrogatepass")
     state = 1 ^ (len(data) * _MULTIPLIER & _MASK)
     for at in range(0, len(data), 8):

@@ -26,7 +26,17 @@ Row = tuple[str, Callable[[], NDArray[np.float32]]]
 
 
 def file_rows(path: Path) -> Iterator[Row]:
-    """Read a table in the format of GloVe, word2vec or fastText, which its first bytes tell apart."""
+    """Read a file of word vectors, telling its format from its first bytes.
+
+    Args:
+        path: A file in the format of GloVe, word2vec (text or binary) or fastText, compressed or not.
+
+    Yields:
+        Each word in the file's order, with a function that parses its vector (dimensions,).
+
+    Raises:
+        KerasnerError: The file is malformed or cut short. The message names the line or the vector.
+    """
     with open_compressed(path) as file:
         start = file.read(4096)
         file.seek(0)
@@ -63,6 +73,7 @@ def _is_text(start: bytes) -> bool:
 
 
 def _binary_rows(path: Path, file: IO[bytes]) -> Iterator[Row]:
+    """Read word2vec's binary format: a header "count size", then each word, a space and `size` float32 values."""
     count, size = map(int, file.readline().split())
     for number in range(1, count + 1):
         word = b"".join(iter(lambda: file.read(1).strip(b" "), b"")).lstrip(b"\n")
@@ -73,7 +84,18 @@ def _binary_rows(path: Path, file: IO[bytes]) -> Iterator[Row]:
 
 
 def senna_rows(words: Path, rows: Path) -> Iterator[Row]:
-    """Read SENNA's two files, which have a word and its numbers on the same line of each."""
+    """Read SENNA's vectors, which are in two files whose lines correspond.
+
+    Args:
+        words: `words.lst`, with one word on each line.
+        rows: `embeddings.txt`, with that word's numbers on the same line.
+
+    Returns:
+        An iterator over the words, each with a function that parses its vector (dimensions,).
+
+    Raises:
+        KerasnerError: The files have different numbers of lines.
+    """
     names, numbers = words.read_bytes().splitlines(), rows.read_bytes().splitlines()
     if len(names) != len(numbers):
         raise KerasnerError(f"{words} has {len(names)} lines but {rows} has {len(numbers)}")
@@ -81,6 +103,7 @@ def senna_rows(words: Path, rows: Path) -> Iterator[Row]:
 
 
 def _text_rows(path: Path, file: Iterable[bytes]) -> Iterator[Row]:
+    """Read lines that hold a word and its numbers, after word2vec's header "count size" if there is one."""
     lines = ((n, f) for n, line in enumerate(file, 1) if (f := line.removeprefix(b"\xef\xbb\xbf").split()))
     head = list(islice(lines, 50))
     promised = None

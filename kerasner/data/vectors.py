@@ -1,4 +1,4 @@
-"""Word vectors by name or by path. Files list the commonest words first, so the first rows are kept."""
+"""Loading word vectors by name or by path."""
 
 import importlib.util
 import math
@@ -27,7 +27,13 @@ _ADVICE = "; or use --vectors PATH for a file of your own, --vectors en, or --ve
 
 
 class Vectors(NamedTuple):
-    """A table of word vectors: `matrix` has a row for each of `words`, and `source` gives its terms of use."""
+    """A table of word vectors.
+
+    Attributes:
+        words: The words, in the order of the file.
+        matrix: Their vectors, as float32 (words, dimensions).
+        source: The table's name and terms of use, which a model trained with it records.
+    """
 
     words: list[str]
     matrix: NDArray[np.float32]
@@ -35,7 +41,14 @@ class Vectors(NamedTuple):
 
 
 def check_vectors(name: str) -> None:
-    """Refuse a `--vectors` value that names nothing, without reading or downloading any table."""
+    """Check that a value of `--vectors` names a table, without reading or downloading it.
+
+    Args:
+        name: Any name that `load_vectors` takes, or "en" or "none".
+
+    Raises:
+        KerasnerError: No such table is on this machine, and none can be downloaded.
+    """
     if name not in ("en", "none"):
         _reader(name)
 
@@ -43,17 +56,30 @@ def check_vectors(name: str) -> None:
 def load_vectors(
     name: str, *, limit: Callable[[int], float] = lambda size: math.inf, wanted: Container[str] = ()
 ) -> Vectors:
-    """Read a named table or a path: its first `limit(vector size)` words, and later ones that are `wanted`.
+    """Read a table of word vectors, or the most useful part of one.
 
-    A word that is empty or holds a line end is left out, since no token can match it.
+    Vector files list the most frequent words first, so the first rows are the ones kept. Of a repeated word, the
+    first vector counts. A word that is empty or holds a line end is left out, since no token can match it.
+
+    Args:
+        name: "glove", "senna", the name of an installed spaCy model, or the path of a file or of a SENNA or spaCy
+            folder.
+        limit: Given the number of dimensions, says how many of the first words to keep. By default all are kept.
+        wanted: Words to keep even when they come after that limit, such as the words of the training set.
+
+    Returns:
+        The kept words and their vectors.
+
+    Raises:
+        KerasnerError: The table cannot be found, is malformed or is empty.
     """
     table: dict[str, NDArray[np.float32]] = {}
-    room = math.inf
+    max_words = math.inf
     for word, vector in _reader(name)():
-        is_kept = word not in table and (len(table) < room or word in wanted)
+        is_kept = word not in table and (len(table) < max_words or word in wanted)
         if is_kept and word and "\n" not in word and "\r" not in word:
             table[word] = vector()
-            room = limit(len(table[word]))
+            max_words = limit(len(table[word]))
     if not table:
         raise KerasnerError(f"{name}: no vectors found")
     source = Source("vectors", Path(name).name, _TERMS.get(name, "supplied by the user"))

@@ -1,1 +1,1 @@
-"""The one featuriser, shared by training and tagging."""
+"""Turning tokens into the network's inputs, with the same code for training and for tagging."""

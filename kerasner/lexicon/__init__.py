@@ -1,1 +1,1 @@
-"""Lists of names, and matching them in text."""
+"""Lexicons (gazetteers): lists of names by category, and the features that come from matching them in text."""

@@ -1,4 +1,4 @@
-"""How much of each entity type a lexicon knows."""
+"""Measuring how many entities of each type a lexicon matches, and drawing that as a heat map."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,9 +15,15 @@ NO_ENTITY = "(no entity)"
 
 
 def coverage(lexicon: Lexicon, sentences: Sequence[Sentence]) -> dict[str, list[float]]:
-    """For each type, the share of its entities whose every token each category matches.
+    """Measure the share of each type's entities that each lexicon category matches on every token.
 
-    The last row is the share of the other tokens that it matches.
+    Args:
+        lexicon: The lexicon to measure.
+        sentences: Labelled sentences.
+
+    Returns:
+        For each entity type, a share from 0 to 1 for each of `lexicon.categories`. A last row, `NO_ENTITY`, has
+        the share of the tokens outside entities that each category matches.
     """
     matched = lexicon.codes(Text.of_sentences([sentence.tokens for sentence in sentences])) > 0
     whole, outside, first = defaultdict(list), np.ones(len(matched), bool), 0
@@ -31,6 +37,13 @@ def coverage(lexicon: Lexicon, sentences: Sequence[Sentence]) -> dict[str, list[
 
 
 def draw(rows: dict[str, list[float]], columns: Sequence[str], path: Path) -> None:
+    """Save a coverage table as a heat map.
+
+    Args:
+        rows: The shares for each entity type, as `coverage` gives them.
+        columns: The name of each lexicon category.
+        path: The image to write. Its suffix decides the format.
+    """
     import matplotlib
     from matplotlib.figure import Figure
 

@@ -15,7 +15,13 @@ from kerasner.text.tokens import Tokenizer
 
 
 class CoverageTable(NamedTuple):
-    """For each entity type in `rows`, the share from 0 to 1 that each lexicon category in `columns` matches."""
+    """The share of each type's entities that each lexicon category matches on every token.
+
+    Attributes:
+        columns: The lexicon categories. With several lexicons, each starts with its lexicon's name.
+        rows: For each entity type, a share from 0 to 1 for each column. The row "(no entity)" has the share of
+            the tokens outside entities that are matched.
+    """
 
     columns: list[str]
     rows: dict[str, list[float]]
@@ -29,10 +35,24 @@ def coverage_table(
     heat_map: Path | None = None,
     encoding: str = "utf-8",
 ) -> CoverageTable:
-    """Measure the named lexicons on a labelled file, and draw the result to `heat_map` if that is given."""
+    """Measure how well lexicons cover the entities of a labelled file.
+
+    Args:
+        file: Labelled data, in any format that training reads.
+        lexicons: Each lexicon's folder or CSV file, or "senna".
+        matching: The matching rule: "exact", "partial" or "collobert".
+        heat_map: A .png, .svg or .pdf file to draw the table to.
+        encoding: The character encoding of `file` and of the lexicons.
+
+    Returns:
+        The table, with the categories of all lexicons side by side.
+
+    Raises:
+        KerasnerError: An input is missing or malformed, or `heat_map` is an input or has another suffix.
+    """
     if heat_map:
-        places = [place for name in lexicons for place in (Path(name).expanduser(), *folders_for(name))]
-        check_output(heat_map, [file, *places])
+        inputs = [path for name in lexicons for path in (Path(name).expanduser(), *folders_for(name))]
+        check_output(heat_map, [file, *inputs])
         if heat_map.suffix.lower() not in (".png", ".svg", ".pdf"):
             raise KerasnerError(f"{heat_map}: the heat map can be a .png, .svg or .pdf file")
     corpus = read(file, encoding=encoding)

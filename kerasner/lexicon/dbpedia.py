@@ -1,4 +1,4 @@
-"""Chiu and Nichols' lexicon, from DBpedia's dumps in N-Triples."""
+"""Building Chiu and Nichols' lexicon from DBpedia's ontology and its dumps in the N-Triples format."""
 
 import re
 from collections.abc import Iterator
@@ -29,7 +29,20 @@ _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 
 def build_lexicon(ontology: Path, types: Path, labels: Path | None, output: Path) -> dict[str, list[str]]:
-    """Write the lexicon to the new folder `output`, and give its names as `build_names` does."""
+    """Build the DBpedia lexicon, and write it as a folder of lists that `--lexicon` takes.
+
+    Args:
+        ontology: DBpedia's class hierarchy, `dbpedia.owl`.
+        types: The dump of instance types, compressed or not.
+        labels: The dump of labels, compressed or not. If None, names are taken from the resources' addresses.
+        output: The folder to write, which must be new or empty.
+
+    Returns:
+        The sorted names of the categories LOC, MISC, ORG and PER.
+
+    Raises:
+        KerasnerError: `output` is not empty, an input is malformed, or no names were found.
+    """
     check_empty(output)
     names = build_names(ontology, types, labels)
     write_names(output, names, TERMS)
@@ -37,9 +50,21 @@ def build_lexicon(ontology: Path, types: Path, labels: Path | None, output: Path
 
 
 def build_names(ontology: Path, types: Path, labels: Path | None) -> dict[str, list[str]]:
-    """Give each category's names, sorted, from the ontology and the dumps of instance types and labels.
+    """Collect the names of DBpedia's resources by category.
 
-    Without `labels`, a name is taken from its resource's address.
+    A resource belongs to a category when its class is one of that category's `ROOTS` or descends from one. The dumps
+    are streamed. Names are cleaned by `clean_name`, and those of over `MAX_NAME` tokens are left out.
+
+    Args:
+        ontology: DBpedia's class hierarchy, `dbpedia.owl`.
+        types: The dump of instance types, compressed or not.
+        labels: The dump of labels, compressed or not. If None, names are taken from the resources' addresses.
+
+    Returns:
+        The sorted names of each category.
+
+    Raises:
+        KerasnerError: An input is malformed, or no names were found.
     """
     classes = _class_categories(ontology)
     members: dict[str, frozenset[str]] = {}
@@ -68,7 +93,14 @@ def build_names(ontology: Path, types: Path, labels: Path | None) -> dict[str, l
 
 
 def clean_name(label: str) -> str:
-    """Remove a label's bracketed parts and its trailing punctuation."""
+    """Remove a label's bracketed parts and its trailing punctuation, as Chiu and Nichols do.
+
+    Args:
+        label: A resource's label, such as "Mercury (planet)".
+
+    Returns:
+        The name, such as "Mercury". It may be empty.
+    """
     count = 1
     while count:
         label, count = _BRACKETED.subn(" ", label)
@@ -76,6 +108,7 @@ def clean_name(label: str) -> str:
 
 
 def _class_categories(ontology: Path) -> dict[str, frozenset[str]]:
+    """Map the address of each class that descends from one of `ROOTS` to its categories."""
     import rdflib
 
     with ontology.open("rb") as file:
@@ -92,7 +125,7 @@ def _class_categories(ontology: Path) -> dict[str, frozenset[str]]:
 
 
 def _triples(path: Path, predicate: str) -> Iterator[tuple[str, str, str, str]]:
-    """Give each statement's subject, object address, literal and language; "" for those that a triple lacks."""
+    """Yield the subject, object address, literal and language of each triple with this predicate ("" if absent)."""
     with open_compressed(path) as file, progress(f"reading {path.name}", None):
         for number, data in enumerate(file, 1):
             line = data.decode(errors="replace").removeprefix("\ufeff")

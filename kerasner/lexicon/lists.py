@@ -1,4 +1,4 @@
-"""Lexicons as people keep them: a folder with a file for each category, or a table."""
+"""Reading and writing lexicons as people keep them: a folder with a list for each category, or a CSV table."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from kerasner.text.tokens import Tokenizer
 
 FORMAT = 1
 MAX_NAME = 64
-"""Tokens. Partial matching takes space that grows with the square of a name's length."""
+"""The most tokens that a name may have. Partial matching takes space that grows with the square of this."""
 
 _ABOUT = "lexicon.json"
 _NAME = ("name", "names", "entity", "entry", "term", "text", "phrase", "pattern")
@@ -33,7 +33,21 @@ def load_lexicon(
     encoding: Encoding = "bioes",
     text_encoding: str = "utf-8",
 ) -> tuple[Lexicon, Source]:
-    """Find the lexicon called `name`, split its names as the model splits text, and compile it."""
+    """Find a lexicon, tokenise its names and compile it.
+
+    Args:
+        name: "senna", the path of a folder of lists or of a table, or the name of a folder under `$KERASNER_DATA`.
+        tokenizer: The model's tokeniser, so that names are split in the same way as the text.
+        matching: The matching rule; see `compile_lexicon`.
+        encoding: How matches are encoded as features, "bioes" or "yn".
+        text_encoding: The character encoding of the files.
+
+    Returns:
+        The lexicon, and its name and terms of use for the model to record.
+
+    Raises:
+        KerasnerError: The lexicon is missing, empty or malformed, or has a name of over `MAX_NAME` tokens.
+    """
     if name == "senna":
         # SENNA's lists come split into tokens, with every number written 0.
         files = locate(name, (SENNA_LEXICON,))
@@ -56,7 +70,20 @@ def load_lexicon(
 
 
 def read_names(path: Path, encoding: str = "utf-8") -> dict[str, list[str]]:
-    """Give each category's names, from a folder of lists or from a table."""
+    """Read the names of a lexicon without tokenising them.
+
+    Args:
+        path: A list with one name on each line, a .csv or .tsv table of names and categories, or a folder of such
+            files. A list's category is its file name without the suffix. In a folder, hidden files, subfolders,
+            a README and a licence are skipped.
+        encoding: The character encoding of the files.
+
+    Returns:
+        The names of each category. The categories are in capitals and sorted.
+
+    Raises:
+        KerasnerError: There are no names, or a row of a table lacks its name or category.
+    """
     lists: dict[str, list[str]] = defaultdict(list)
     for file in sorted(path.iterdir()) if path.is_dir() else [path]:
         if file != path and (file.is_dir() or file.name.startswith(".") or file.stem.lower() in _NOT_LISTS):
@@ -73,13 +100,24 @@ def read_names(path: Path, encoding: str = "utf-8") -> dict[str, list[str]]:
 
 
 def write_names(folder: Path, lists: dict[str, list[str]], terms: str) -> None:
-    """Write a folder of lists, with a note of their terms."""
+    """Write a lexicon as a folder of lists, with its format version and terms in `lexicon.json`.
+
+    Args:
+        folder: The folder to write to.
+        lists: The names of each category.
+        terms: The terms of use, which every model trained with this lexicon will record.
+    """
     for category, names in lists.items():
         write_text(folder / f"{category}.txt", "".join(f"{name}\n" for name in names))
     write_json(folder / _ABOUT, {"format": FORMAT, "terms": terms})
 
 
 def _table_rows(path: Path, lines: list[str]) -> Iterator[tuple[str, str]]:
+    """Yield the name and category in each row of a table.
+
+    The header may be any of the first 30 rows. Without one, the first column holds the names, unless the second has
+    so many more distinct values that the columns must be the other way round.
+    """
     separator = max("\t;,|", key=lambda mark: sum(mark in line for line in lines[:200]))
     rows = [(n, cells) for n, line in enumerate(lines, 1) if any(cells := split_row(line, separator))]
     name, category, width = 0, 1, 2

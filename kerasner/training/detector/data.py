@@ -1,4 +1,4 @@
-"""The detector's sentences and its vocabulary of ordinary words."""
+"""Loading the detector's training data, and choosing its vocabulary of ordinary words."""
 
 import random
 import string
@@ -20,7 +20,20 @@ from kerasner.training.detector.classes import class_keys
 
 
 def load_detector_data(config: DetectorConfig) -> TrainingData:
-    """Load labelled data or plain text. The detector reads sentences alone, so each is a document."""
+    """Load the labelled data or the plain text that a detector's settings name.
+
+    Only entities of `config.types` are kept. Dev and test get random strings in place of their names here, where the
+    settings ask for that. The training set gets new random strings in every epoch, so it keeps its names for now.
+
+    Args:
+        config: The detector's settings.
+
+    Returns:
+        The training, dev and test sets. The detector reads each sentence alone, so each is a document of its own.
+
+    Raises:
+        KerasnerError: Both labelled data and plain text are given, a type is not in the data, or the text is too short.
+    """
     if config.text and (config.dataset or config.train):
         raise KerasnerError("give either labelled data or --text, not both")
     if config.text:
@@ -36,19 +49,42 @@ def load_detector_data(config: DetectorConfig) -> TrainingData:
 
 
 def random_string(rng: random.Random) -> str:
-    """Give Vakurin et al.'s stand-in for a name: 3 to 20 random letters."""
+    """Make Vakurin et al.'s stand-in for one word of a name.
+
+    Args:
+        rng: The source of randomness.
+
+    Returns:
+        From 3 to 20 random lower-case letters.
+    """
     return "".join(rng.choices(string.ascii_lowercase, k=rng.randint(3, 20)))
 
 
 def with_random_names(sentences: Sequence[Sentence], rng: random.Random) -> list[Sentence]:
-    """Replace each word of each entity with random letters."""
+    """Replace each word of each entity with a random string.
+
+    Args:
+        sentences: Labelled sentences, which are not changed.
+        rng: The source of randomness.
+
+    Returns:
+        New sentences with the same spans.
+    """
     return [
         replace_names(sentence, lambda name, _: [random_string(rng) for _ in name]) for sentence in sentences
     ]
 
 
 def ordinary_words(sentences: Sequence[Sentence], size: int) -> list[str]:
-    """Give the `size` commonest words outside entities, which are the detector's classes."""
+    """Choose the vocabulary: the most frequent words outside entities.
+
+    Args:
+        sentences: The labelled training sentences.
+        size: The largest number of words to choose.
+
+    Returns:
+        The words as `class_keys` spells them, the most frequent first.
+    """
     counts = Counter(
         class_keys(
             token for s in sentences for token, tag in zip(s.tokens, s.tags, strict=True) if tag == "O"
@@ -58,7 +94,7 @@ def ordinary_words(sentences: Sequence[Sentence], size: int) -> list[str]:
 
 
 def _unlabelled(config: DetectorConfig) -> TrainingData:
-    """Without labels, every word that is too rare for the vocabulary counts as an entity."""
+    """Load plain text, and label as an entity every word that occurs once or is too rare for the vocabulary."""
     tokenizer = Tokenizer.learn(read_sentences(config.text, Tokenizer(), config.encoding))
     texts = list(read_sentences(config.text, tokenizer, config.encoding))
     keys = class_keys(token for tokens in texts for token in tokens)

@@ -1,4 +1,4 @@
-"""The class that the detector is taught for each token."""
+"""The detector's training targets: the class of each token, and which tokens count in the loss."""
 
 from collections.abc import Sequence
 
@@ -15,17 +15,35 @@ from kerasner.training.detector.classes import classes_of
 def epoch_targets(
     sentences: Sequence[Sentence], vocabulary: Sequence[str], config: DetectorConfig, rng: np.random.Generator
 ) -> NDArray[np.int32]:
-    """Give each token's class, or IGNORED, for all tokens laid end to end."""
+    """Choose the target class of every token for one epoch.
+
+    An ordinary word's target is its own class, or `REST` if it is outside the vocabulary. With `learn_entities`, the
+    target of an entity's tokens is class 0. Otherwise they are left out of the loss, and `rare_capitals_as_names`
+    trains class 0 on capitalised ordinary words outside the vocabulary. Frequent words are then subsampled.
+
+    Args:
+        sentences: The labelled training sentences.
+        vocabulary: The words that have classes of their own, in the order of those classes.
+        config: The detector's settings.
+        rng: The source of randomness for subsampling.
+
+    Returns:
+        The class of each token, or `IGNORED` if it is left out of the loss, for all sentences end to end: (tokens,).
+    """
     tokens = [token for sentence in sentences for token in sentence.tokens]
     targets = classes_of(tokens, vocabulary)
     if config.rare_capitals_as_names and not config.learn_entities:
         targets[(targets == REST) & np.array([token[:1].isupper() for token in tokens])] = ENTITY
     targets[inside_entities(sentences)] = ENTITY if config.learn_entities else IGNORED
-    return _thinned(targets, config.thin_above, rng) if config.thin_above else targets
+    return _subsampled(targets, config.thin_above, rng) if config.thin_above else targets
 
 
-def _thinned(targets: NDArray[np.int32], most: int, rng: np.random.Generator) -> NDArray[np.int32]:
-    """Of a word's n uses, about √(n · `most`) stay in the loss: the softmax is costly, and `the` is soon learnt."""
-    _, which, counts = np.unique(targets, return_inverse=True, return_counts=True)
-    dropped = (targets > REST) & (rng.random(len(targets)) > np.sqrt(most / counts[which]))
+def _subsampled(targets: NDArray[np.int32], threshold: int, rng: np.random.Generator) -> NDArray[np.int32]:
+    """Subsample frequent words, as word2vec does: the softmax is costly, and "the" is soon learnt.
+
+    Each of a vocabulary word's n occurrences stays in the loss with probability min(1, √(threshold / n)), so that
+    about √(threshold · n) stay. The classes `ENTITY` and `REST` are never subsampled.
+    """
+    _, class_of_token, counts = np.unique(targets, return_inverse=True, return_counts=True)
+    dropped = (targets > REST) & (rng.random(len(targets)) > np.sqrt(threshold / counts[class_of_token]))
     return np.where(dropped, IGNORED, targets)

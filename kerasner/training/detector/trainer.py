@@ -23,7 +23,22 @@ from kerasner.training.steps import Step, compiled, cosine_pace, per_token
 
 
 class DetectorTrainer:
-    """Runs the detector's epochs for a `Loop`."""
+    """Builds the detector's network, and runs its epochs for a `Loop`.
+
+    As in language modelling, the training sentences are joined end to end and cut into sequences of
+    `sequence_length` tokens. The dev set is read sentence by sentence, as the exported model reads text.
+
+    Args:
+        config: The detector's settings.
+        data: The result of `load_detector_data`.
+
+    Attributes:
+        vocabulary: The ordinary words that have classes of their own.
+        featuriser: Turns tokens into the network's inputs.
+        sources: The data and lexicons that the model will credit.
+        model: The Keras network.
+        step: The compiled optimisation step.
+    """
 
     def __init__(self, config: DetectorConfig, data: TrainingData) -> None:
         self.config, self.epochs = config, config.epochs
@@ -51,7 +66,15 @@ class DetectorTrainer:
         self._dev = Encoded(self.featuriser, [sentence.tokens for sentence in self._dev_sentences])
 
     def train_epoch(self, history: list[Epoch], advance: Callable[[float], None]) -> float:
-        """Train the epoch that follows `history`, and give its loss per token."""
+        """Train one epoch.
+
+        Args:
+            history: The epochs so far, which decide this epoch's random numbers and its learning rate.
+            advance: Called after each batch with that batch's share of the epoch.
+
+        Returns:
+            The summed cross-entropy divided by the number of tokens, including those left out of the loss.
+        """
         config, epoch, sentences = self.config, len(history), self._train
         rng = np.random.default_rng([config.seed, epoch])
         if config.random_names != "none" or config.dataset == "ptb":
@@ -65,15 +88,21 @@ class DetectorTrainer:
         rate = config.learning_rate / (config.batch_size if config.optimizer == "sgd" else 1)
         loss = 0.0
         for number, batch in enumerate(batches):
-            inputs, places = encoded.batch(batch)
+            inputs, token_indices = encoded.batch(batch)
             done = (epoch + (number + 0.5) / len(batches)) / self.epochs
-            pace = cosine_pace(done) if config.schedule == "cosine" else 0.5 ** _stalls(history)
-            loss += self.step(inputs, targets[places], pace * rate)
+            factor = (
+                cosine_pace(done) if config.schedule == "cosine" else 0.5 ** _epochs_without_gain(history)
+            )
+            loss += self.step(inputs, targets[token_indices], factor * rate)
             advance(1 / len(batches))
         return loss / len(targets)
 
     def dev_score(self) -> float:
-        """Give the F1 per token on the dev set."""
+        """Score the model on the dev set.
+
+        Returns:
+            The F1 per token, from 0 to 1, of flagging entities at the configured threshold.
+        """
         classes, confidence = per_token(self._predict, self._dev).T
         found, gold = (
             Reading(classes, confidence).flags(self.config.threshold),
@@ -82,11 +111,18 @@ class DetectorTrainer:
         return 2 * int((found & gold).sum()) / max(int(found.sum() + gold.sum()), 1)
 
     def dev_noise(self, score: float) -> float:
-        """Give 0, since a dev set has tokens enough for any difference to count."""
+        """Say how far below the best dev score another epoch may be and still count as equal.
+
+        Args:
+            score: The best dev F1.
+
+        Returns:
+            Always 0, because a dev set has enough tokens for any difference to count.
+        """
         return 0.0
 
 
-def _stalls(history: list[Epoch]) -> int:
+def _epochs_without_gain(history: list[Epoch]) -> int:
     """Count the epochs that did not beat the best dev score before them."""
     scores = np.array([epoch.dev_f1 for epoch in history], float)
     return int((scores[1:] <= np.maximum.accumulate(scores)[:-1]).sum())
