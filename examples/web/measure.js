@@ -1,5 +1,5 @@
-// Prints the page's download size, its time to the first answer, and how a megabyte of text holds it up.
-// node measure.js [PICTURE.png] also saves a picture of the page.
+// Measures the page's download size, its time to the first result, and its time and pauses on a megabyte of text.
+// `node measure.js PICTURE.png` also saves a screenshot of the page.
 
 import { gzipSync } from "node:zlib";
 import { contents } from "./site.js";
@@ -16,11 +16,11 @@ try {
   }
 
   const visit = async () => {
-    const page = await browser.newPage({ viewport: { width: 1200, height: 752 } });
+    const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
     await page.goto(address);
     await page.waitForFunction(() => document.querySelector("mark"));
     console.log(
-      `first answer, nothing cached: ${((await page.evaluate(() => performance.now())) / 1000).toFixed(1)} s`,
+      `first result, nothing cached: ${((await page.evaluate(() => performance.now())) / 1000).toFixed(1)} s`,
     );
     return page;
   };
@@ -45,7 +45,7 @@ try {
     dataTransfer.items.add(new File([text.repeat(1e6 / text.length)], "long.txt"));
     body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
   }, sample);
-  await page.locator("#pager").waitFor({ timeout: 300_000 });
+  await page.locator("#part-pager").waitFor({ timeout: 300_000 });
   const seconds = ((performance.now() - started) / 1000).toFixed(1);
   console.log(`a megabyte: ${seconds} s; pauses over 50 ms: [${await pauses.jsonValue()}]`);
 } finally {

@@ -1,4 +1,4 @@
-// Building the page into a folder of static files, and serving such a folder on this machine.
+// Builds the page into a folder of static files, and serves such a folder on this machine.
 
 import { cp, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
@@ -22,8 +22,9 @@ export const ENGLISH = join(HERE, "../../kerasner/runtime/en.onnx");
 
 /**
  * Write the page, the runtime and a model into a folder.
- * @param {string} folder
- * @param {string} model
+ * @param {string} folder It is created if it does not exist.
+ * @param {string} model The path of the model that the page starts with.
+ * @throws {Error} If the model cannot be read or is not a usable tagger.
  */
 export async function build(folder, model) {
   const bytes = await readFile(model);
@@ -41,8 +42,9 @@ export async function build(folder, model) {
 }
 
 /**
- * Give the content of each file in a folder, by its path in an address.
+ * Read every file in a folder and its subfolders.
  * @param {string} folder
+ * @returns {Promise<Map<string, Buffer>>} Each file's content by its URL path, such as "/page/main.js".
  */
 export async function contents(folder) {
   /** @type {Map<string, Buffer>} */
@@ -55,9 +57,10 @@ export async function contents(folder) {
 }
 
 /**
- * Serve the files that a folder holds now, to this machine alone. Port 0 takes any that is free.
+ * Serve the files that a folder holds now, to this machine alone.
  * @param {string} folder
- * @param {number} port
+ * @param {number} port With 0, any free port is taken.
+ * @returns {Promise<{server: import("node:http").Server, address: string}>} The running server and the page's URL.
  */
 export async function serve(folder, port) {
   const files = await contents(folder);

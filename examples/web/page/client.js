@@ -1,58 +1,72 @@
-// The page's side of the worker.
+// Sends the page's requests to the worker that runs the model, and turns its replies into promises.
 
 /**
  * @typedef {import("./worker.js").Reply} Reply
- * @typedef {import("./worker.js").Piece} Piece
+ * @typedef {import("./worker.js").TaggedPiece} TaggedPiece
+ * @typedef {import("../tagger/index.js").Entity} Entity
  */
 
-const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-/** @type {Map<number, (reply: Reply) => void>} */
-const listeners = new Map();
-let count = 0;
-
-worker.addEventListener("message", ({ data }) => listeners.get(data.id)?.(data));
-worker.addEventListener("error", () => {
-  const error = "The tagger could not start. Reload the page, in a browser that has WebAssembly.";
-  for (const [id, listener] of listeners) listener({ id, error });
-});
+/** @type {Worker | undefined} The first request starts it. */
+let worker;
+/** @type {Map<number, (reply: Reply) => void>} The handler of each unfinished request, by the request's id. */
+const handlers = new Map();
+let lastId = 0;
 
 /**
- * Use the model in a file, or the page's own, and give its types.
- * @param {File | null} file
+ * Load a model, which then tags all later texts. If loading fails, the previous model stays in use.
+ * @param {File | null} file A model file, or null for the model that the page was built with.
+ * @returns {Promise<string[]>} The model's entity types.
  */
 export async function useModel(file) {
-  return (await ask({ kind: "load", file })).labels ?? [];
+  return (await send({ kind: "load", file })).labels ?? [];
 }
 
 /**
- * Give each text's entities. A later call cuts this one short, and its result is then incomplete.
+ * Find the entities of several texts. Any later request interrupts this one, whose result is then incomplete.
  * @param {string[]} texts
- * @param {number} recall
- * @param {(share: number) => void} onProgress
+ * @param {number} recall The model's recall setting: above 0 it finds more entities, and below 0 fewer.
+ * @param {(fraction: number) => void} onProgress Receives the fraction of all the text that has been tagged.
+ * @returns {Promise<Entity[][]>} The entities of each text, in order.
  */
 export async function tagAll(texts, recall, onProgress) {
-  /** @type {Piece["entities"][][]} */
-  const found = texts.map(() => []);
+  /** @type {Entity[][][]} */
+  const piecesOfEachText = texts.map(() => []);
   const starts = [0];
   for (const text of texts) starts.push(starts[starts.length - 1] + text.length);
-  await ask({ kind: "tag", texts, recall }, ({ text, done, entities }) => {
-    found[text].push(entities);
-    onProgress((starts[text] + done) / starts[texts.length]);
+  await send({ kind: "tag", texts, recall }, ({ textIndex, done, entities }) => {
+    piecesOfEachText[textIndex].push(entities);
+    onProgress((starts[textIndex] + done) / starts[texts.length]);
   });
-  return found.map((pieces) => pieces.flat());
+  return piecesOfEachText.map((pieces) => pieces.flat());
 }
 
 /**
- * @param {import("./worker.js").Request} request
- * @param {(piece: Piece) => void} [onPiece]
- * @returns {Promise<Reply>}
+ * End the worker and fail its unfinished requests. The next request starts a new worker, which is the only way
+ * to try again after onnxruntime has failed to start.
  */
-function ask(request, onPiece) {
-  const id = ++count;
+export function stopWorker() {
+  worker?.terminate();
+  worker = undefined;
+  for (const [id, handler] of handlers) handler({ id, error: "The tagger stopped. Reload the page." });
+}
+
+/**
+ * Send one request to the worker.
+ * @param {import("./worker.js").Request} request
+ * @param {(piece: TaggedPiece) => void} [onPiece] Receives each partial result.
+ * @returns {Promise<Reply>} The request's last reply. It is rejected with a message that is fit to show.
+ */
+function send(request, onPiece) {
+  const id = ++lastId;
   return new Promise((resolve, reject) => {
-    listeners.set(id, (reply) => {
+    if (!worker) {
+      worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+      worker.addEventListener("message", ({ data }) => handlers.get(data.id)?.(data));
+      worker.addEventListener("error", stopWorker);
+    }
+    handlers.set(id, (reply) => {
       if (reply.piece) return onPiece?.(reply.piece);
-      listeners.delete(id);
+      handlers.delete(id);
       if (reply.error) reject(new Error(reply.error));
       else resolve(reply);
     });

@@ -1,159 +1,230 @@
-// The inputs: typed text, files, the model and the recall setting. A change to any of them tags again.
+// Keeps track of the inputs (the texts, the model and the recall setting), and tags again when one changes.
 
-import { tagAll, useModel } from "./client.js";
+import { stopWorker, tagAll, useModel } from "./client.js";
+import { editor, watchEditor } from "./editor.js";
+import { byId, ignoreStrayDoubleClicks, onClick } from "./elements.js";
+import { clearErrors, showError } from "./messages.js";
 import { checkModelSize, checkTextSize, readTexts } from "./reading.js";
-import { choose, markStale, showResults, showTypes } from "./results.js";
-import { byId, fileEntry, paragraph } from "./view.js";
+import { markOutOfDate, showResults, showTypes } from "./results.js";
+import { fileListEntry } from "./view.js";
 
-/** A browser takes seconds to lay out much more than this in a text box, so a longer paste is treated as a file. */
-const MOST_EDITABLE = 100_000;
+/** @typedef {import("./reading.js").Source} Source */
 
-const editor = byId("text", HTMLTextAreaElement);
-const recall = byId("recall", HTMLInputElement);
+const TYPING_DELAY_MS = 60;
+
+const recallSlider = byId("recall", HTMLInputElement);
 const progress = byId("progress", HTMLProgressElement);
-const fileList = byId("files", HTMLElement);
-const messages = byId("messages", HTMLElement);
+const loadFailure = byId("load-failure", HTMLElement);
 
-/** @type {import("./reading.js").Source[]} */
-let files = [];
+/** @type {Source[]} The files, or the pasted text, that are open in place of the text box. */
+let openSources = [];
+/** @type {number | undefined} Where in the first text the next results open. Undefined keeps the place. */
+let offsetToShow;
+/** @type {import("./formats.js").Tagged[] | undefined} The last results, until an input changes. */
+let results;
 let hasModel = false;
-let turn = 0;
+let modelsLoading = 0;
+/** @type {symbol | undefined} Identifies the newest request to read files, until that request ends. */
+let currentRead;
+/** Counts the calls of `refresh`, so that results which arrive after a later call can be dropped. */
+let version = 0;
 let timer = 0;
 
-/** Tag again, once the inputs have been still for a moment. */
-function changed(delay = 0) {
-  byId("recall-value", HTMLElement).textContent = recall.value;
-  if (!hasModel) return;
-  const mine = ++turn;
-  markStale("Tagging…");
+/**
+ * Bring the results up to date. Until they are, they cannot be saved. While a model is loading or files are being
+ * read, this only says so, and it is called again afterwards.
+ * @param {number} [delay] How many milliseconds to wait for further changes before tagging.
+ */
+function refresh(delay = 0) {
+  version++;
   clearTimeout(timer);
-  timer = window.setTimeout(() => tag(mine), delay);
+  progress.removeAttribute("value");
+  progress.hidden = !modelsLoading && !currentRead;
+  if (modelsLoading) markOutOfDate("Loading the model…");
+  else if (currentRead) markOutOfDate("Reading…");
+  else if (!hasModel) markOutOfDate("No model");
+  else if (results) showResults(results);
+  else {
+    markOutOfDate("Tagging…");
+    timer = window.setTimeout(tagInputs, delay);
+  }
 }
 
-/** @param {number} mine Results are dropped if the inputs have changed since this turn. */
-async function tag(mine) {
-  const sources = files.length ? files : [{ name: "", text: editor.value }];
+/**
+ * Forget the last results, and tag again.
+ * @param {number} [delay] How many milliseconds to wait for further changes before tagging.
+ */
+function inputChanged(delay) {
+  results = undefined;
+  refresh(delay);
+}
+
+/** Tag the open texts, and show the results unless an input has changed in the meantime. */
+async function tagInputs() {
+  const startVersion = version;
+  const sources = openSources.length ? openSources : [{ name: "", text: editor.value }];
   const texts = sources.map(({ text }) => text);
   try {
-    if (!files.length) checkTextSize(new Blob(texts).size);
-    const found = await tagAll(texts, recall.valueAsNumber, (value) => {
-      if (mine === turn && value < 1) Object.assign(progress, { value, hidden: false });
+    const entities = await tagAll(texts, recallSlider.valueAsNumber, (value) => {
+      if (version === startVersion && value < 1) Object.assign(progress, { value, hidden: false });
     });
-    if (mine === turn) showResults(sources.map((source, at) => ({ ...source, entities: found[at] })));
+    if (version !== startVersion) return;
+    results = sources.map((source, index) => ({ ...source, entities: entities[index] }));
+    showResults(results, offsetToShow);
+    offsetToShow = undefined;
   } catch (error) {
-    if (mine !== turn) return;
-    showResults([]);
-    markStale("Not tagged");
-    complain(error);
+    if (version !== startVersion) return;
+    showResults([], 0);
+    markOutOfDate("Not tagged");
+    clearErrors();
+    showError(error);
   }
-  if (mine === turn) progress.hidden = true;
+  progress.hidden = true;
 }
 
-/** @param {File | null} file */
-async function changeModel(file) {
+/**
+ * Switch to another model. If it cannot be loaded, the previous one stays in use.
+ * @param {File | null} file A model file, or null for the built-in model.
+ */
+async function switchModel(file) {
+  modelsLoading++;
+  loadFailure.hidden = true;
+  refresh();
   try {
     if (file) checkModelSize(file);
-    showTypes(await useModel(file));
+    const labels = await useModel(file);
+    hasModel = true;
+    results = undefined;
+    showTypes(labels);
+    byId("model-name", HTMLElement).textContent = file?.name ?? "built in";
+    byId("built-in-model", HTMLElement).hidden = !file;
   } catch (error) {
-    complain(error, file?.name);
-    if (!hasModel) markStale("No model");
-    progress.hidden ||= !hasModel;
-    return;
+    if (file) showError(error, file.name);
+    else if (hasModel) showError("The built-in model could not be loaded. Check your connection.");
   }
-  hasModel = true;
-  byId("model-name", HTMLElement).textContent = file?.name ?? "built in";
-  byId("own-model", HTMLElement).hidden = !file;
-  changed();
-}
-
-/** @param {typeof files} sources These take the text box's place, or with none give it back. */
-function useFiles(sources) {
-  files = sources;
-  fileList.replaceChildren(...files.map(fileEntry));
-  fileList.hidden = !files.length;
-  editor.hidden = !fileList.hidden;
-  byId("clear", HTMLElement).textContent = files.length ? "Back to typing" : "Clear";
-  if (hasModel) showResults([]);
-  choose(0);
-  changed();
-}
-
-/** @param {File[]} dropped */
-async function open(dropped) {
-  const isModel = (/** @type {File} */ file) => /\.(onnx|keras)$/i.test(file.name);
-  const model = dropped.find(isModel);
-  if (model) await changeModel(model);
-  const { sources, problems } = await readTexts(dropped.filter((file) => !isModel(file)));
-  for (const problem of problems) complain(problem);
-  if (sources.length) useFiles(sources);
-}
-
-/** @param {unknown} error */
-function complain(error, subject = "") {
-  const message = error instanceof Error ? error.message : `${error}`;
-  messages.append(paragraph(subject ? `${subject}: ${message}` : message));
+  modelsLoading--;
+  loadFailure.hidden = hasModel || modelsLoading > 0;
+  refresh();
 }
 
 /**
- * Run what the user asked for, with the last messages cleared away and any failure shown as a new one.
- * @param {() => unknown} action
+ * Open texts in place of the text box, which keeps its content. Files that are still being read are abandoned.
+ * @param {Source[]} sources With none, the text box comes back.
  */
-async function attempt(action) {
-  messages.replaceChildren();
+function openTexts(sources) {
+  openSources = sources;
+  currentRead = undefined;
+  offsetToShow = 0;
+  editor.hidden = sources.length > 0;
+  byId("editor-buttons", HTMLElement).hidden = editor.hidden;
+  byId("open-texts", HTMLElement).hidden = !editor.hidden;
+  byId("back", HTMLElement).hidden = !editor.hidden;
+  byId("paste-note", HTMLElement).hidden = sources[0]?.name !== "";
+  byId("files", HTMLElement).replaceChildren(...sources.map(fileListEntry));
+  showResults([], 0);
+  inputChanged();
+}
+
+/**
+ * Open what the user dropped or picked. If the user opens other texts before these are read, the later ones win.
+ * @param {(File | FileSystemDirectoryEntry)[]} items Text files, folders of text files, and perhaps a model.
+ */
+async function openItems(items) {
+  clearErrors();
+  const models = items
+    .filter((item) => item instanceof File)
+    .filter(({ name }) => /\.(onnx|keras)$/i.test(name));
+  if (models.length) switchModel(models[0]);
+  for (const { name } of models.slice(1)) showError("Only one model can be used at a time.", name);
+  const textItems = items.filter((item) => !(item instanceof File && models.includes(item)));
+  if (!textItems.length) return;
+
+  const thisRead = Symbol();
+  currentRead = thisRead;
+  refresh();
+  const { sources, problems } = await readTexts(textItems).catch((error) => ({
+    sources: [],
+    problems: [error],
+  }));
+  if (currentRead !== thisRead) return;
+  currentRead = undefined;
+  for (const problem of problems) showError(problem);
+  if (sources.length) openTexts(sources);
+  else refresh();
+}
+
+/** @param {string} text A pasted text that is not going into the text box. */
+function openPastedText(text) {
+  clearErrors();
   try {
-    await action();
+    checkTextSize(new Blob([text]).size);
   } catch (error) {
-    complain(error);
+    return showError(error);
   }
+  openTexts([{ name: "", text }]);
+  byId("files", HTMLElement).querySelector("input")?.focus();
 }
 
 /**
- * @param {string} name
- * @param {(files: File[]) => unknown} action
+ * Make a button open the browser's file picker.
+ * @param {string} name The button's id is `NAME-button`, and that of its hidden input is `NAME-input`.
+ * @param {(files: File[]) => unknown} action Receives the files that were picked.
  */
-function picker(name, action) {
+function connectFilePicker(name, action) {
   const input = byId(`${name}-input`, HTMLInputElement);
-  byId(`${name}-button`, HTMLElement).addEventListener("click", () => input.click());
+  onClick(`${name}-button`, () => input.click());
   input.addEventListener("change", () => {
     const picked = [...(input.files ?? [])];
     input.value = ""; // The same file can then be picked again.
-    if (picked.length) attempt(() => action(picked));
+    clearErrors();
+    if (picked.length) action(picked);
   });
 }
 
-picker("files", open);
-picker("model", ([file]) => changeModel(file));
-editor.addEventListener("input", () => attempt(() => changed(60)));
-editor.addEventListener("paste", (event) => {
-  const text = event.clipboardData?.getData("text/plain") ?? "";
-  if (text.length <= MOST_EDITABLE) return;
-  event.preventDefault();
-  attempt(() => {
-    checkTextSize(new Blob([text]).size);
-    useFiles([{ name: "", text }]);
-    fileList.querySelector("input")?.focus();
-  });
+/**
+ * @param {DataTransfer} transfer It can be read only during its drop event.
+ * @returns {(File | FileSystemDirectoryEntry)[]} The files and folders that were dropped.
+ */
+function droppedItems(transfer) {
+  return [...transfer.items]
+    .map((item) => {
+      const entry = item.webkitGetAsEntry();
+      return entry?.isDirectory ? /** @type {FileSystemDirectoryEntry} */ (entry) : item.getAsFile();
+    })
+    .filter((item) => item !== null);
+}
+
+ignoreStrayDoubleClicks();
+connectFilePicker("files", openItems);
+connectFilePicker("model", ([file]) => switchModel(file));
+watchEditor((offset) => {
+  offsetToShow = Math.min(offset, offsetToShow ?? offset);
+  inputChanged(TYPING_DELAY_MS);
+}, openPastedText);
+recallSlider.addEventListener("input", () => {
+  byId("recall-value", HTMLElement).textContent = recallSlider.value;
+  inputChanged(TYPING_DELAY_MS);
 });
-recall.addEventListener("input", () => changed(60));
-fileList.addEventListener("change", ({ target }) => {
-  if (target instanceof HTMLInputElement) choose(Number(target.value));
-});
-byId("clear", HTMLElement).addEventListener("click", () => {
-  if (!files.length) editor.value = "";
-  attempt(() => useFiles([]));
+onClick("back", () => {
+  clearErrors();
+  openTexts([]);
   editor.focus();
 });
-byId("own-model", HTMLElement).addEventListener("click", () => {
-  attempt(() => changeModel(null));
+onClick("built-in-model", () => {
+  clearErrors();
+  switchModel(null);
   byId("model-button", HTMLElement).focus();
+});
+onClick("retry", () => {
+  stopWorker();
+  switchModel(null);
 });
 for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
   addEventListener(type, (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.toggle("dropping", type === "dragover");
-    const dropped = [...event.dataTransfer.files];
-    if (type === "drop") attempt(() => open(dropped));
+    if (type === "drop") openItems(droppedItems(event.dataTransfer));
   });
 }
-changeModel(null);
+switchModel(null);

@@ -1,83 +1,72 @@
-// Opening the built page in a real Chromium.
+// Serves the built page for the tests and for measure.js, and opens it in Chromium.
 
 import { existsSync } from "node:fs";
-import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 import { build, ENGLISH, serve } from "../site.js";
 
-/** @typedef {import("playwright-core").Page} Page */
-
-/** The model under test. */
+/** The path of the model under test. */
 export const MODEL = process.env.MODEL ?? ENGLISH;
 
-/** The browser's program, if there is one. */
-export const CHROMIUM =
-  process.env.CHROMIUM ??
-  (process.env.PATH ?? "")
-    .split(delimiter)
-    .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
-    .find(existsSync);
+/** The path of Chromium, if it is installed. */
+export const CHROMIUM = process.env.CHROMIUM ?? findProgram("chromium", "chromium-browser", "google-chrome");
 
-/** Build and serve the page, and start a browser. `close` undoes all three. */
-export async function start(model = MODEL) {
-  if (!CHROMIUM) throw new Error("Chromium is not on PATH. Install it, or name it in $CHROMIUM.");
+/** The path of Firefox, if it is installed. */
+export const FIREFOX = process.env.FIREFOX ?? findProgram("firefox-esr", "firefox");
+
+/**
+ * Look for a program on PATH.
+ * @param {string[]} names The names that the program may have.
+ * @returns {string | undefined} The path of the first that is found.
+ */
+function findProgram(...names) {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return folders.flatMap((folder) => names.map((name) => join(folder, name))).find(existsSync);
+}
+
+/**
+ * Build the page into a temporary folder, and serve it on a free port.
+ * @param {string} [model] The path of the model that the page starts with.
+ * @returns The server, the page's URL, the folder, and `close`, which stops the server and deletes the folder.
+ */
+export async function servePage(model = MODEL) {
   const folder = await mkdtemp(join(tmpdir(), "kerasner-page-"));
   await build(folder, model);
+  const { server, address } = await serve(folder, 0);
+  server.unref(); // If a browser then fails to start, the process still ends.
+  const close = async () => {
+    server.close();
+    await rm(folder, { recursive: true });
+  };
+  return { server, address, folder, close };
+}
+
+/**
+ * Serve the page, and start Chromium.
+ * @param {string} [model] The path of the model that the page starts with.
+ * @returns What `servePage` returns, and the browser, which `close` also closes.
+ * @throws {Error} If Chromium is not installed.
+ */
+export async function start(model = MODEL) {
+  if (!CHROMIUM) throw new Error("Chromium is not on PATH. Install it, or name it in $CHROMIUM.");
+  const site = await servePage(model);
   const browser = await chromium.launch({
     executablePath: CHROMIUM,
     args: ["--disable-gpu", "--disable-quic"],
   });
-  const { server, address } = await serve(folder, 0);
   const close = async () => {
     await browser.close();
-    server.close();
-    await rm(folder, { recursive: true });
+    await site.close();
   };
-  return { browser, server, address, folder, close };
+  return { ...site, browser, close };
 }
 
 /**
- * Wait until the page shows the results for its inputs.
- * @param {Page} page
+ * Wait until the page shows the results for its current inputs.
+ * @param {import("playwright-core").Page} page
  */
-export function settled(page) {
-  return page.locator("#status", { hasText: /entit/ }).waitFor({ timeout: 300_000 });
-}
-
-/**
- * Open files as the user would, and wait for their results.
- * @param {Page} page
- * @param {[string, string | Buffer][]} files Names and contents.
- */
-export async function openFiles(page, files) {
-  await page.locator("#status").evaluate((status) => status.replaceChildren());
-  await page.setInputFiles(
-    "#files-input",
-    files.map(([name, content]) => upload(name, content)),
-  );
-  await settled(page);
-}
-
-/**
- * Give a file in the shape that Playwright takes.
- * @param {string} name
- * @param {string | Buffer} content
- */
-export function upload(name, content) {
-  return { name, mimeType: "application/octet-stream", buffer: Buffer.from(content) };
-}
-
-/**
- * Press a button, and give the content of the file that it saves.
- * @param {Page} page
- * @param {string} name
- */
-export async function saved(page, name) {
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    page.getByRole("button", { name }).click(),
-  ]);
-  return readFile(await download.path(), "utf8");
+export async function settled(page) {
+  await page.locator("#status", { hasText: /entit/ }).waitFor({ timeout: 300_000 });
 }

@@ -7,6 +7,7 @@ import { load } from "../tagger/index.js";
 const [where, model, file, setting] = process.argv.slice(2);
 const [json, recall] = [await readFile(file, "utf8"), Number(setting)];
 
+/** @returns {Promise<string>} The entities that the module finds in Node, as JSON. */
 async function inNode() {
   const tagger = await load(model);
   const found = [];
@@ -14,7 +15,10 @@ async function inNode() {
   return JSON.stringify(found);
 }
 
-/** The texts go to the page's own worker. They travel as JSON, since a file cannot hold a lone surrogate. */
+/**
+ * Send the texts to the page's own worker. They travel as JSON, since a file cannot hold a lone surrogate.
+ * @returns {Promise<string>} The entities that the page finds in Chromium, as JSON.
+ */
 async function inBrowser() {
   const { settled, start } = await import("./browser.js");
   const { browser, address, close } = await start(model);
