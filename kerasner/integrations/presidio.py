@@ -1,6 +1,5 @@
 """Presidio on a kerasner model, with no spaCy model to download. This needs the `presidio` extra."""
 
-import math
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import tee
@@ -43,13 +42,13 @@ def presidio_names(labels: Iterable[str]) -> dict[str, str]:
     return {label: _NAMES.get(label, label) for label in labels}
 
 
-def _find_at_every_recall(tagger: Tagger, texts: Iterable[str]) -> Iterator[list[Entity]]:
-    """Yield each text's entities at every whole recall from 0 up to the tagger's own, which is rounded up.
+def _find_entities(tagger: Tagger, texts: Iterable[str]) -> Iterator[list[Entity]]:
+    """Yield each text's entities. If the tagger's recall is above 0, those found at recall 0 are included too.
 
     Decoding at a higher recall can change an entity's type or its boundaries, so by itself it might expose a
-    name that a lower recall hid. The union over all the settings can only grow. Its entities may overlap.
+    name that the default hides. The entities of the two passes may overlap.
     """
-    recalls = range(math.ceil(tagger.recall) + 1) if tagger.recall >= 0 else [tagger.recall]
+    recalls = [0, tagger.recall] if tagger.recall > 0 else [tagger.recall]
     streams = [
         tagger.with_recall(recall).tag_many(copy)
         for recall, copy in zip(recalls, tee(texts, len(recalls)), strict=True)
@@ -93,7 +92,7 @@ class KerasnerRecognizer(LocalRecognizer):
         """
         return [
             RecognizerResult(name, start, end, score, AnalysisExplanation(type(self).__name__, score))
-            for start, end, label, _, score in next(_find_at_every_recall(self.tagger, [text]))
+            for start, end, label, _, score in next(_find_entities(self.tagger, [text]))
             if (name := self.names.get(label)) and name in entities
         ]
 
@@ -127,7 +126,7 @@ class KerasnerNlpEngine(SpacyNlpEngine):
 
     def process_text(self, text: str, language: str) -> NlpArtifacts:
         """Tag one text, and return its entities and tokens in Presidio's form. `language` is not used."""
-        return _Artifacts(self, text, next(_find_at_every_recall(self.tagger, [text])))
+        return _Artifacts(self, text, next(_find_entities(self.tagger, [text])))
 
     def process_batch(
         self,
@@ -152,7 +151,7 @@ class KerasnerNlpEngine(SpacyNlpEngine):
             For each text, a tuple of the text, its `NlpArtifacts` and, with `as_tuples`, its context.
         """
         rows, ahead = tee((str(item[0]), item[1]) if as_tuples else (str(item),) for item in texts)
-        results = _find_at_every_recall(self.tagger, (row[0] for row in ahead))
+        results = _find_entities(self.tagger, (row[0] for row in ahead))
         for (text, *context), found in zip(rows, results, strict=True):
             yield text, _Artifacts(self, text, found), *context
 

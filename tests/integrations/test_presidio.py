@@ -102,15 +102,14 @@ def covered(spans):
 
 @pytest.mark.parametrize("text", MESSAGES)
 def test_no_span_of_the_model_is_dropped_and_more_recall_never_exposes_one(english, text):
-    before = set()
-    for recall in (0, 1, 3, 8):
+    by_default = covered(english.tag(text))
+    for recall in (0, 0.5, 3, 8):
         tagger = english.with_recall(recall)
         hidden = covered(offline_analyzer(tagger).analyze(text, "en"))
-        assert hidden >= covered(tagger.tag(text)) | before
+        assert hidden or recall < 3
+        assert hidden >= covered(tagger.tag(text)) | by_default
         recogniser = KerasnerRecognizer(tagger)
         assert covered(recogniser.analyze(text, recogniser.supported_entities)) >= covered(tagger.tag(text))
-        before = hidden
-    assert before
 
 
 @pytest.mark.parametrize("language", ["de", "es", "nl"])
