@@ -9,8 +9,8 @@ from typing import Any
 from kerasner.console import say, table
 from kerasner.evaluation.pages import Chart, Series, render
 from kerasner.evaluation.significance import spread
-from kerasner.tuning.ledger import Ledger, Record
 from kerasner.tuning.space import Space
+from kerasner.tuning.state import SearchState, TrialRecord
 
 _HEADER = ("trial", "round", "status", "epochs", "dev F1", "cost", "settings")
 _ROWS = 8
@@ -20,25 +20,32 @@ _SEEDS_FOR_SIGNIFICANCE = 4
 
 
 def show_settings(values: Mapping[str, Any]) -> str:
-    """Give settings on one line, as name=value."""
+    """Format settings on one line.
+
+    Args:
+        values: Settings by name.
+
+    Returns:
+        "name=value" for each in alphabetical order, or "(defaults)" if there are none.
+    """
     return (
         " ".join(f"{k}={v:.3g}" if isinstance(v, float) else f"{k}={v}" for k, v in sorted(values.items()))
         or "(defaults)"
     )
 
 
-def verdict_on_defaults(ledger: Ledger) -> str:
+def verdict_on_defaults(state: SearchState) -> str:
     """Say how the winner of a search compares with the default settings.
 
     Args:
-        ledger: A finished search.
+        state: A finished search.
 
     Returns:
         A few sentences with the difference in dev F1 and its rank-sum test, or with the reason why the defaults
         have no score. The string is empty for a search that did not train the defaults.
     """
-    if (comparison := ledger.against_defaults()) is None:
-        unscored = next((record for record in ledger.default_trials() if not record.has_score), None)
+    if (comparison := state.against_defaults()) is None:
+        unscored = next((record for record in state.default_trials() if not record.has_score), None)
         reason = unscored and (unscored.message or "they exceed the limit on size or cost")
         return f"The winner could not be compared with the defaults: {reason}." if reason else ""
     if comparison.difference <= 0:
@@ -55,12 +62,12 @@ def verdict_on_defaults(ledger: Ledger) -> str:
     )
 
 
-def _row(ledger: Ledger, r: Record) -> list[object]:
+def _row(state: SearchState, r: TrialRecord) -> list[object]:
     f1 = f"{100 * max(r.curve, default=r.f1):.2f}" if r.curve or r.has_score else ""
     cost = f"{r.cost:.0f}" if r.cost else ""
     return [
         r.number,
-        ledger.round_name(r.round),
+        state.round_name(r.round),
         r.status,
         len(r.curve),
         f1,
@@ -70,18 +77,25 @@ def _row(ledger: Ledger, r: Record) -> list[object]:
 
 
 @contextmanager
-def live_table(ledger: Ledger) -> Iterator[Callable[[], None]]:
-    """Yield a function that brings the screen up to date. A log gets a line for each trial instead."""
+def live_table(state: SearchState) -> Iterator[Callable[[], None]]:
+    """Show a search's progress: as a live table on a terminal, and as a line for each ended trial in a log.
+
+    Args:
+        state: The search, which is read again at each refresh.
+
+    Yields:
+        A function that refreshes the display.
+    """
     if not sys.stderr.isatty():
-        logged = {record.number for record in ledger.records if not record.is_open}
+        logged = {record.number for record in state.records if not record.is_open}
 
         def log() -> None:
-            for record in ledger.records:
+            for record in state.records:
                 if not record.is_open and record.number not in logged:
                     logged.add(record.number)
                     say(
                         ", ".join(
-                            f"{k} {v}" for k, v in zip(_HEADER, _row(ledger, record), strict=True) if v != ""
+                            f"{k} {v}" for k, v in zip(_HEADER, _row(state, record), strict=True) if v != ""
                         )
                     )
 
@@ -93,10 +107,10 @@ def live_table(ledger: Ledger) -> Iterator[Callable[[], None]]:
     def draw() -> None:
         shown = {
             r.number: r
-            for r in (*ledger.ranked()[:3], *[r for r in ledger.records if r.status != "waiting"][-_ROWS:])
+            for r in (*state.ranked()[:3], *[r for r in state.records if r.status != "waiting"][-_ROWS:])
         }
-        view = table(_HEADER, [_row(ledger, record) for record in shown.values()])
-        view.title = f"the best three and the latest of {len(ledger.records)} trials"
+        view = table(_HEADER, [_row(state, record) for record in shown.values()])
+        view.title = f"the best three and the latest of {len(state.records)} trials"
         view.columns[-1].no_wrap, view.columns[-1].overflow = True, "ellipsis"
         view.columns[-1].max_width = max(live.console.width - 66, 10)
         live.update(view, refresh=True)
@@ -105,15 +119,24 @@ def live_table(ledger: Ledger) -> Iterator[Callable[[], None]]:
         yield draw
 
 
-def search_report(title: str, ledger: Ledger, space: Space) -> str:
-    """Give an HTML page of the finalists, the trials, and the score against each setting."""
-    scored = [record for record in ledger.records if record.has_score]
-    searched = [record for record in scored if record.round < len(ledger.plan.rounds)]
+def search_report(title: str, state: SearchState, space: Space) -> str:
+    """Make the page that reports on a search.
 
-    def by_round(records: list[Record], x: Callable[[Record], float]) -> list[Series]:
+    Args:
+        title: The page's heading.
+        state: The finished search.
+        space: The ranges that were searched.
+
+    Returns:
+        A self-contained HTML page with the finalists, the Pareto frontier, and the dev F1 against each setting.
+    """
+    scored = [record for record in state.records if record.has_score]
+    searched = [record for record in scored if record.round < len(state.plan.rounds)]
+
+    def by_round(records: list[TrialRecord], x: Callable[[TrialRecord], float]) -> list[Series]:
         rounds = sorted({record.round for record in records})
         return [
-            Series(ledger.round_name(n), [(x(r), 100 * r.f1) for r in records if r.round == n], "dots")
+            Series(state.round_name(n), [(x(r), 100 * r.f1) for r in records if r.round == n], "dots")
             for n in rounds
         ]
 
@@ -132,11 +155,11 @@ def search_report(title: str, ledger: Ledger, space: Space) -> str:
     best = list(
         zip((r.number for r in searched), accumulate((100 * r.f1 for r in searched), max), strict=True)
     )
-    frontier = Series("frontier", [(record.cost, 100 * record.f1) for record in ledger.frontier()], "guide")
+    frontier = Series("frontier", [(record.cost, 100 * record.f1) for record in state.frontier()], "guide")
     return render(
         "search.html",
         title=title,
-        ledger=ledger,
+        state=state,
         progress=Chart(
             "trial", "dev F1", [*by_round(scored, lambda r: r.number), Series("best so far", best, "guide")]
         ),
@@ -146,6 +169,6 @@ def search_report(title: str, ledger: Ledger, space: Space) -> str:
         parameters=[against(name, values) for name, values in space.ranges.items()],
         show_settings=show_settings,
         spread=spread,
-        verdict=verdict_on_defaults(ledger),
-        comparison=ledger.against_defaults(),
+        verdict=verdict_on_defaults(state),
+        comparison=state.against_defaults(),
     )

@@ -1,4 +1,4 @@
-"""The worker processes on this machine. They share features that were computed once."""
+"""The worker processes of a search on this machine. They are given features that were computed once."""
 
 import multiprocessing
 import os
@@ -16,11 +16,20 @@ from kerasner.errors import KerasnerError
 from kerasner.training.startup import start_tensorflow
 from kerasner.training.tagger.prepared import PreparedData
 
-_SEARCH_OVER, _RETIRED, _REFUSED = 0, 10, 11
+_SEARCH_OVER, _RESTART, _REFUSED = 0, 10, 11
 
 
 class WorkerPool:
-    """Keeps `size` workers alive. `name` starts each one's id, and `on_death` is told of one that was killed."""
+    """Keeps a fixed number of worker processes alive.
+
+    Args:
+        size: The number of workers.
+        address: The chief's "host:port".
+        name: The prefix of each worker's id, by which the chief checks that it has the same data and settings.
+        config: The settings that stay fixed in the search.
+        prepared: The featurised data.
+        on_death: Called with the id of a worker that was killed, so that its trial can be run again.
+    """
 
     def __init__(
         self,
@@ -35,15 +44,22 @@ class WorkerPool:
         self._arguments = address, config, prepared
         self._processes: list[BaseProcess] = []
 
-    def tend(self) -> bool:
-        """Replace workers that have retired or died, and tell whether any are still needed."""
+    def replace_exited(self) -> bool:
+        """Start workers in place of those that have exited. A worker exits after a few trials, to free its memory.
+
+        Returns:
+            Whether any worker is still running. None is once all have heard that the search is over.
+
+        Raises:
+            KerasnerError: If a worker was refused by the chief, or failed with an error.
+        """
         for process in [process for process in self._processes if not process.is_alive()]:
             self._processes.remove(process)
             if process.exitcode == _SEARCH_OVER:
                 self._size -= 1
             elif process.exitcode in (_REFUSED, 1):
-                raise KerasnerError("a worker could not go on")
-            elif process.exitcode != _RETIRED:
+                raise KerasnerError("a worker stopped with the error above")
+            elif process.exitcode != _RESTART:
                 self._on_death(process.name)
         while len(self._processes) < self._size:
             name = f"{self._name}-{uuid.uuid4().hex[:8]}"
@@ -57,7 +73,7 @@ class WorkerPool:
         return bool(self._processes)
 
     def close(self) -> None:
-        """End every worker at once."""
+        """Kill every worker, without waiting for its trial."""
         for process in self._processes:
             process.kill()
             process.join()
@@ -74,7 +90,7 @@ def _main(name: str, address: str, config: TaggerConfig, prepared: PreparedData)
     from kerasner.tuning.worker import work
 
     try:
-        sys.exit(_SEARCH_OVER if work(config, prepared) else _RETIRED)
+        sys.exit(_SEARCH_OVER if work(config, prepared) else _RESTART)
     except KerasnerError as error:
         say(f"error: {error}")
         sys.exit(_REFUSED)

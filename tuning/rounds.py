@@ -1,7 +1,12 @@
-"""The chief's oracle: rounds of search, then the finalists over several seeds.
+"""The chief's oracle: it runs the rounds of a search, and then the finalists over several seeds.
 
-KerasTuner's protocol has no heartbeat and drops error messages. Workers therefore call `update_trial` every few
-seconds to keep their trial, and put results and messages among its hyperparameter values.
+This is the procedure of Chiu and Nichols (2016). Each round proposes trials by one method, and ends when its trials
+or its share of the time are used up. The best settings of all rounds, and the defaults, are then trained again with
+fresh seeds. The finalist with the best mean dev F1 wins.
+
+KerasTuner's protocol has no heartbeat and drops error messages. A worker therefore holds its trial on a lease, which
+it renews by calling `update_trial` every few seconds. It sends results and messages among the trial's hyperparameter
+values, under names that start with "search/".
 """
 
 import statistics
@@ -14,29 +19,40 @@ import keras_tuner
 import numpy as np
 from keras_tuner.engine.trial import Trial
 
-from kerasner.tuning.ledger import Ledger, Record
 from kerasner.tuning.proposals import OBJECTIVE, Proposals
 from kerasner.tuning.space import Space
+from kerasner.tuning.state import SearchState, TrialRecord
 
 LEASE = 30.0
 """Seconds of silence after which a worker's trial goes to another."""
 
-_ATTEMPTS = 3
+_MAX_ATTEMPTS = 3
 _DRAWS_PER_TRIAL = 30
 _MAX_FAILURES = 10
 _MIN_TRIALS_FOR_STOPPING = 4
 
 
 class RoundsOracle(keras_tuner.Oracle):
-    """Hands out trials and records their results. A worker's id must start with `key`, a hash of the job."""
+    """Hands out trials to workers and records their results. Its methods may be called from several threads.
 
-    def __init__(self, ledger: Ledger, path: Path, space: Space, *, key: str, seed: int, epochs: int) -> None:
+    Args:
+        state: The search so far, which this oracle updates.
+        path: The file in which the state is stored after every change.
+        space: The ranges of the searched settings.
+        key: A hash of the data and the fixed settings. A worker whose id does not start with it is refused.
+        seed: The seed of the rounds' trials. The finalists use the seeds after it.
+        epochs: The epochs of a full trial.
+    """
+
+    def __init__(
+        self, state: SearchState, path: Path, space: Space, *, key: str, seed: int, epochs: int
+    ) -> None:
         super().__init__(objective=OBJECTIVE)
-        self.ledger, self._path, self._space = ledger, path, space
+        self.state, self._path, self._space = state, path, space
         self._key, self._seed, self._epochs = key, seed, epochs
         self._lock = threading.RLock()
-        self._clock = time.monotonic() - ledger.elapsed
-        self._heard = {record.number: time.monotonic() for record in ledger.records}
+        self._clock = time.monotonic() - state.elapsed
+        self._last_heartbeat = {record.number: time.monotonic() for record in state.records}
         self._workers = 1
         self._proposals = self._new_proposals()
         self.save()
@@ -45,10 +61,18 @@ class RoundsOracle(keras_tuner.Oracle):
     def is_done(self) -> bool:
         """Whether every round and every finalist has ended."""
         with self._lock:
-            return self._proposals is None and not any(record.is_open for record in self.ledger.records)
+            return self._proposals is None and not any(record.is_open for record in self.state.records)
 
     def create_trial(self, tuner_id: str) -> Any:
-        """Give a worker a RUNNING trial, or IDLE while it must wait, or STOPPED when it should leave."""
+        """Give a worker its next trial. A trial that the worker still held is queued again.
+
+        Args:
+            tuner_id: The worker's id.
+
+        Returns:
+            A KerasTuner trial. Its status is RUNNING if it is to be run, IDLE if the worker should ask again later,
+            and STOPPED if the worker should exit.
+        """
         with self._lock:
             if not tuner_id.startswith(self._key):
                 return _trial(
@@ -57,33 +81,47 @@ class RoundsOracle(keras_tuner.Oracle):
                     {"search/message": "this worker's data or settings differ from the chief's"},
                 )
             self.release(tuner_id)
-            record = self._next()
+            record = self._next_waiting_trial()
             if record is None:
                 return _trial("STOPPED" if self.is_done else "IDLE", "", {})
             record.status, record.worker, record.curve = "running", tuner_id, []
-            self._heard[record.number] = time.monotonic()
-            self._workers = max(self._workers, sum(r.status == "running" for r in self.ledger.records))
+            self._last_heartbeat[record.number] = time.monotonic()
+            self._workers = max(self._workers, sum(r.status == "running" for r in self.state.records))
             self.save()
-            plan = self.ledger.plan
+            plan = self.state.plan
             extra = {"seed": record.seed, "max_bytes": plan.max_bytes, "max_cost": plan.max_cost}
             extra = {f"search/{name}": value for name, value in extra.items() if value is not None}
             return _trial("RUNNING", f"{record.number} {tuner_id}", record.values | extra)
 
     def update_trial(self, trial_id: str, metrics: Any, step: int = 0) -> Any:
-        """Take a sign of life, with an epoch's F1 if `step` is not 0. The answer STOPPED ends the trial early."""
+        """Renew a worker's lease on its trial, and record an epoch's score.
+
+        Args:
+            trial_id: The id that `create_trial` gave.
+            metrics: The epoch's dev F1, under "f1".
+            step: The epoch's number from 1, or 0 for a heartbeat without a score.
+
+        Returns:
+            A KerasTuner trial. Its status is RUNNING to continue, STOPPED to stop early, and INVALID if the trial has
+            gone to another worker.
+        """
         with self._lock:
-            record = self._held(trial_id)
+            record = self._leased_trial(trial_id)
             if record is None:
                 return _trial("INVALID", trial_id, {})
-            self._heard[record.number] = time.monotonic()
+            self._last_heartbeat[record.number] = time.monotonic()
             if step == len(record.curve) + 1:
                 record.curve.append(metrics["f1"])
-            return _trial("STOPPED" if step and self._is_hopeless(record) else "RUNNING", trial_id, {})
+            return _trial("STOPPED" if step and self._should_stop_early(record) else "RUNNING", trial_id, {})
 
     def end_trial(self, trial: Any) -> None:
-        """Record a trial's result, unless the trial has gone to another worker."""
+        """Record a trial's result, unless the trial has gone to another worker.
+
+        Args:
+            trial: The trial, with its result among its values under "search/status", "search/f1" and so on.
+        """
         with self._lock:
-            if record := self._held(trial.trial_id):
+            if record := self._leased_trial(trial.trial_id):
                 for name in ("status", "f1", "seconds", "bytes", "cost", "message"):
                     setattr(
                         record,
@@ -93,64 +131,69 @@ class RoundsOracle(keras_tuner.Oracle):
                 self._close(record)
 
     def release(self, worker: str, *, crashed: bool = False) -> None:
-        """Take back a worker's trial, to be run again."""
+        """Queue a worker's trial again.
+
+        Args:
+            worker: The worker's id.
+            crashed: Whether the worker died. A trial fails once three workers have died on it.
+        """
         with self._lock:
-            for record in self.ledger.records:
+            for record in self.state.records:
                 if record.status == "running" and record.worker == worker:
-                    self._take_back(record, crashed=crashed)
+                    self._requeue(record, crashed=crashed)
 
     def save(self) -> None:
-        """Write the ledger, with the time used and the round's oracle."""
+        """Store the search's state, with the time used so far and the state of the round's oracle."""
         with self._lock:
-            self.ledger.elapsed = time.monotonic() - self._clock
-            self.ledger.oracle = self._proposals.state() if self._proposals else None
-            self.ledger.write(self._path)
+            self.state.elapsed = time.monotonic() - self._clock
+            self.state.oracle = self._proposals.get_state() if self._proposals else None
+            self.state.write(self._path)
 
-    def _held(self, trial_id: str) -> Record | None:
-        """The open trial that this worker was the last to be given."""
+    def _leased_trial(self, trial_id: str) -> TrialRecord | None:
+        """Return the trial if it has not ended and this worker was the last to be given it, and otherwise None."""
         number, _, worker = trial_id.partition(" ")
-        record = self.ledger.records[int(number)]
+        record = self.state.records[int(number)]
         if not record.is_open or record.worker != worker:
             return None
         record.status = "running"
         return record
 
-    def _take_back(self, record: Record, *, crashed: bool) -> None:
+    def _requeue(self, record: TrialRecord, *, crashed: bool) -> None:
         record.status, record.attempts = "waiting", record.attempts + crashed
-        if record.attempts >= _ATTEMPTS:
-            record.status, record.message = "failed", f"its worker died {_ATTEMPTS} times; out of memory?"
+        if record.attempts >= _MAX_ATTEMPTS:
+            record.status, record.message = "failed", f"its worker died {_MAX_ATTEMPTS} times; out of memory?"
             self._close(record)
 
-    def _close(self, record: Record) -> None:
+    def _close(self, record: TrialRecord) -> None:
         if self._proposals:
             self._proposals.report(record)
         self.save()
 
-    def _next(self) -> Record | None:
-        ledger = self.ledger
-        for record in ledger.records:
-            if record.status == "running" and time.monotonic() - self._heard[record.number] > LEASE:
-                self._take_back(record, crashed=True)
-        while self._proposals and not any(record.status == "waiting" for record in ledger.records):
-            trial = self._proposals.propose(len(ledger.records)) if self._round_has_room() else None
+    def _next_waiting_trial(self) -> TrialRecord | None:
+        state = self.state
+        for record in state.records:
+            if record.status == "running" and time.monotonic() - self._last_heartbeat[record.number] > LEASE:
+                self._requeue(record, crashed=True)
+        while self._proposals and not any(record.status == "waiting" for record in state.records):
+            trial = self._proposals.propose(len(state.records)) if self._round_may_continue() else None
             if trial and trial.status == "RUNNING":
                 values = {
                     k: v.item() if isinstance(v, np.generic) else v
                     for k, v in trial.hyperparameters.values.items()
                 }
-                ledger.records.append(
-                    Record(len(ledger.records), ledger.round, values, self._seed, trial.trial_id)
+                state.records.append(
+                    TrialRecord(len(state.records), state.round, values, self._seed, trial.trial_id)
                 )
-            elif any(record.is_open for record in ledger.records):
+            elif any(record.is_open for record in state.records):
                 return None
             else:
                 self._next_round()
-        return next((record for record in ledger.records if record.status == "waiting"), None)
+        return next((record for record in state.records if record.status == "waiting"), None)
 
     def _next_round(self) -> None:
-        ledger = self.ledger
-        ledger.round, ledger.round_started, ledger.oracle = (
-            ledger.round + 1,
+        state = self.state
+        state.round, state.round_started, state.oracle = (
+            state.round + 1,
             time.monotonic() - self._clock,
             None,
         )
@@ -158,47 +201,50 @@ class RoundsOracle(keras_tuner.Oracle):
         if self._proposals is None:
             # The rounds favoured settings that were lucky with their seed, so the finalists get fresh seeds.
             # A trial that changes no setting trains the defaults, for the winner to be compared with.
-            finalists = [record.settings for record in ledger.ranked()[: ledger.plan.finalists]]
-            for seed in range(self._seed + 1, self._seed + 1 + ledger.plan.seeds):
+            finalists = [record.settings for record in state.ranked()[: state.plan.finalists]]
+            for seed in range(self._seed + 1, self._seed + 1 + state.plan.seeds):
                 for settings in [*finalists, {}] if finalists else []:
-                    ledger.records.append(Record(len(ledger.records), ledger.round, settings, seed))
+                    state.records.append(TrialRecord(len(state.records), state.round, settings, seed))
         self.save()
 
     def _new_proposals(self) -> Proposals | None:
-        if self.ledger.round >= len(self.ledger.plan.rounds):
+        if self.state.round >= len(self.state.plan.rounds):
             return None
-        return Proposals(self.ledger, self._space, self._seed, self._epochs)
+        return Proposals(self.state, self._space, self._seed, self._epochs)
 
-    def _round_has_room(self) -> bool:
-        ledger, plan = self.ledger, self.ledger.plan
-        own = [record for record in ledger.records if record.round == ledger.round]
+    def _round_may_continue(self) -> bool:
+        state, plan = self.state, self.state.plan
+        own = [record for record in state.records if record.round == state.round]
         tried = sum(record.status != "over limit" for record in own)
         if len(own) >= _DRAWS_PER_TRIAL * (tried + 1) or (plan.trials and tried >= plan.trials):
             return False
-        if sum(r.status == "failed" for r in ledger.records) >= _MAX_FAILURES and not ledger.ranked():
+        if sum(r.status == "failed" for r in state.records) >= _MAX_FAILURES and not state.ranked():
             return False
-        if not plan.budget or not ledger.ranked():
+        if not plan.budget or not state.ranked():
             return True
         # Set aside the time that the finalists and the defaults will take.
         # The rounds that are left share the rest equally.
-        seconds = [r.seconds for r in ledger.ranked() if r.status == "finished"][: plan.finalists] or [0.0]
+        seconds = [r.seconds for r in state.ranked() if r.status == "finished"][: plan.finalists] or [0.0]
         reserve = min(
             (plan.finalists + 1) * plan.seeds * statistics.fmean(seconds) / self._workers, 0.7 * plan.budget
         )
-        share = (plan.budget - reserve - ledger.round_started) / (len(plan.rounds) - ledger.round)
-        return time.monotonic() - self._clock - ledger.round_started < share
+        share = (plan.budget - reserve - state.round_started) / (len(plan.rounds) - state.round)
+        return time.monotonic() - self._clock - state.round_started < share
 
-    def _is_hopeless(self, record: Record) -> bool:
-        """Past a third of its epochs, and behind three quarters of the earlier trials at the same point.
+    def _should_stop_early(self, record: TrialRecord) -> bool:
+        """Apply the median stopping rule (Golovin et al. 2017), with the lower quartile in place of the median.
 
-        Those that were stopped count too. Among survivors alone the bar would rise until few could pass it.
+        A trial stops if it has done between a third and 90% of its epochs, and its best F1 so far is below that of
+        three quarters of the earlier trials at the same share of their epochs. Trials that were stopped count among
+        the earlier ones, or the bar would rise until few could pass it. Finalists and Hyperband's trials never stop
+        early.
         """
-        if not (self._proposals and self.ledger.plan.early_stopping) or "tuner/epochs" in record.values:
+        if not (self._proposals and self.state.plan.early_stopping) or "tuner/epochs" in record.values:
             return False
         done = len(record.curve) / self._epochs_of(record)
         others = [
             max(r.curve[: max(round(done * self._epochs_of(r)), 1)])
-            for r in self.ledger.records
+            for r in self.state.records
             if r.has_score and r.curve and "tuner/epochs" not in r.values
         ]
         return (
@@ -207,7 +253,7 @@ class RoundsOracle(keras_tuner.Oracle):
             and max(record.curve) < float(np.quantile(others, 0.25))
         )
 
-    def _epochs_of(self, record: Record) -> int:
+    def _epochs_of(self, record: TrialRecord) -> int:
         return int(record.values.get("epochs") or self._epochs)
 
 

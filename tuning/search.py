@@ -1,4 +1,7 @@
-"""A whole search: the chief with its local workers, or workers that join a chief elsewhere."""
+"""Running a search: as the chief with its local workers, or as workers that join a chief elsewhere.
+
+"Chief" is KerasTuner's name for the process that hands out trials and records their results.
+"""
 
 import hashlib
 import json
@@ -23,13 +26,13 @@ from kerasner.training.startup import start_tensorflow
 from kerasner.training.tagger.data import load_data
 from kerasner.training.tagger.prepared import PreparedData, prepare
 from kerasner.tuning.display import live_table, search_report
-from kerasner.tuning.ledger import Ledger, Plan
 from kerasner.tuning.pool import WorkerPool
 from kerasner.tuning.space import Space, with_values
+from kerasner.tuning.state import Plan, SearchState
 
-LEDGER = "search.json"
+STATE_FILE = "search.json"
 _LOCAL = "local"
-_FAREWELL = 3.0
+_SHUTDOWN_DELAY = 3.0
 """Seconds for which a finished chief goes on answering, so that idle workers hear that it is over."""
 _PER_MACHINE = {
     "train", "dev", "test", "data_dir", "text", "threads", "vectors", "lexicons", "init", "teacher",
@@ -45,18 +48,35 @@ def search(
     workers: int,
     listen: str | None,
     resume: bool,
-) -> Ledger:
-    """Run a search as its chief, with this many local `workers`, and write its report and best.toml."""
+) -> SearchState:
+    """Run a search as its chief, and write `search.json`, `report.html` and `best.toml`.
+
+    Args:
+        config: The settings that stay fixed, which name the data.
+        space: The ranges of the settings that are searched.
+        plan: The rounds and their limits.
+        folder: The folder to write to.
+        workers: The number of worker processes on this machine.
+        listen: A "host:port" address at which other workers can join, or None for local workers only.
+        resume: Whether to continue the search in that folder.
+
+    Returns:
+        The final state, with every trial.
+
+    Raises:
+        KerasnerError: If the dev set cannot measure F1, if a resumed search had other data or settings, or if no
+            trial succeeded.
+    """
     if not (workers or listen):
         raise KerasnerError("with --workers 0, give --listen so that others can do the work")
-    if not (folder / LEDGER).exists():
+    if not (folder / STATE_FILE).exists():
         check_empty(folder)
     elif not resume:
         raise KerasnerError(
             f"{folder} already holds a search; go on with --resume, or choose another --output"
         )
     with holding(folder):
-        stored = _stored_ledger(folder / LEDGER) if (folder / LEDGER).exists() else None
+        stored = _stored_state(folder / STATE_FILE) if (folder / STATE_FILE).exists() else None
         config = resumed(config, stored.job) if stored else config
         prepared, job = _prepare(config)
         if not stored and None in types_without_precision([example.sentence for example in prepared.dev]):
@@ -67,17 +87,17 @@ def search(
         # Machines may round their vectors differently, so only the chief's own are held to a fingerprint.
         features = {"the vectors' and lexicons' fingerprint": prepared.fingerprint()}
         whole = job | features | {f"space.{name}": values for name, values in space.ranges.items()}
-        ledger = stored or Ledger(whole, plan)
-        if changes := differences(features | ledger.job | _named(ledger.plan), whole | _named(plan)):
+        state = stored or SearchState(whole, plan)
+        if changes := differences(features | state.job | _named(state.plan), whole | _named(plan)):
             raise KerasnerError(f"cannot go on with {folder}: {changes}")
         from kerasner.tuning.rounds import RoundsOracle
 
         key, epochs = _key(job), prepared.sized(config).epochs
-        oracle = RoundsOracle(ledger, folder / LEDGER, space, key=key, seed=config.seed, epochs=epochs)
-        for record in ledger.records:
+        oracle = RoundsOracle(state, folder / STATE_FILE, space, key=key, seed=config.seed, epochs=epochs)
+        for record in state.records:
             if record.worker.startswith(f"{key}-{_LOCAL}"):
                 oracle.release(record.worker)
-        with _serving(oracle, listen) as address, live_table(ledger) as refresh:
+        with _serving(oracle, listen) as address, live_table(state) as refresh:
             pool = WorkerPool(
                 workers,
                 address,
@@ -88,36 +108,42 @@ def search(
             )
             with closing(pool):
                 while not oracle.is_done:
-                    pool.tend()
+                    pool.replace_exited()
                     time.sleep(0.3)
                     refresh()
-            time.sleep(_FAREWELL if listen else 0)
-        write_text(folder / "report.html", search_report(folder.resolve().name, ledger, space))
-        finalists = ledger.finalists()
+            time.sleep(_SHUTDOWN_DELAY if listen else 0)
+        write_text(folder / "report.html", search_report(folder.resolve().name, state, space))
+        finalists = state.finalists()
         if not finalists or not any(
-            record.has_score and record.settings for record in ledger.records if record.round == ledger.round
+            record.has_score and record.settings for record in state.records if record.round == state.round
         ):
             reason = next(
-                (r.message for r in reversed(ledger.records) if r.message), "every setting was over the limit"
+                (r.message for r in reversed(state.records) if r.message), "every setting was over the limit"
             )
             raise KerasnerError(f"no trial succeeded: {reason}")
         # The limits were checked on the pruned model, so training may not fall back on the full one.
         held = {"prune_tolerance": 100.0} if plan.max_bytes or plan.max_cost else {}
         write_config(folder / "best.toml", with_values(config, finalists[0][0] | held))
-    return ledger
+    return state
 
 
 def work_for(address: str, config: TaggerConfig, workers: int) -> None:
-    """Run trials for the chief at `address` until its search is over."""
+    """Run trials for a chief on another machine until its search is over.
+
+    Args:
+        address: The chief's "host:port".
+        config: The fixed settings and the data, which must match the chief's.
+        workers: The number of worker processes to run on this machine.
+    """
     prepared, job = _prepare(config)
     say(f"working for the chief at {address}")
     with closing(WorkerPool(workers, address, f"{_key(job)}-remote", config, prepared)) as pool:
-        while pool.tend():
+        while pool.replace_exited():
             time.sleep(0.3)
 
 
 def _prepare(config: TaggerConfig) -> tuple[PreparedData, dict[str, Any]]:
-    """The features, and a description of the job that does not depend on where its files are."""
+    """Compute the features, and describe the data and settings in a way that does not depend on file paths."""
     data = load_data(config, with_test=False)
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     start_tensorflow(config.threads)
@@ -133,12 +159,12 @@ def _key(job: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(job, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def _stored_ledger(path: Path) -> Ledger:
-    ledger = Ledger.read(path)
-    settings = {name: value for name, value in ledger.job.items() if name in TaggerConfig.model_fields}
+def _stored_state(path: Path) -> SearchState:
+    state = SearchState.read(path)
+    settings = {name: value for name, value in state.job.items() if name in TaggerConfig.model_fields}
     config = validated(TaggerConfig, upgraded(TaggerConfig, settings, path))
-    ledger.job |= config.model_dump(exclude=_PER_MACHINE)
-    return ledger
+    state.job |= config.model_dump(exclude=_PER_MACHINE)
+    return state
 
 
 def _named(plan: Plan) -> dict[str, Any]:

@@ -44,14 +44,16 @@ def command(
         str | None,
         Option(
             metavar="entities|types",
-            help="Unmarked words may hide any entity, or the types that their file lacks.",
+            help="The labels are partial: unmarked words may be any entity, or of a type that their file never marks.",
         ),
     ] = None,
     names: options.Names = None,
     text: Annotated[list[Path] | None, Option(help="Raw text in which to find --names; repeatable.")] = None,
     resume: options.Resume = False,
     seeds: Annotated[int | None, Option(min=1, help="Train this many seeds and report their mean.")] = None,
-    jobs: Annotated[int | None, Option(min=1, help="Seeds at a time. Default: one for each core.")] = None,
+    jobs: Annotated[
+        int | None, Option(min=1, help="How many seeds to train at a time. Default: one for each core.")
+    ] = None,
     folds: Annotated[
         int | None,
         Option(min=2, help="Also cross-validate with this many folds, and list suspected label errors."),

@@ -31,22 +31,24 @@ def command(
     space: Annotated[str, Option(help="default, chiu-conll2003, chiu-ontonotes or a TOML file.")] = "default",
     rounds: Annotated[str, Option(help="A list of random, swarm, bayesian and hyperband.")] = "random,swarm",
     trials: Annotated[
-        int | None, Option(min=1, help="For each round. Default: 20, without --budget.")
+        int | None, Option(min=1, help="Trials in each round. Default: 20, or no limit with --budget.")
     ] = None,
     budget: Annotated[str | None, Option(help="Time for the whole search, such as 1h.")] = None,
-    finalists: Annotated[int, Option(min=1, help="Settings that are trained again.")] = 3,
+    finalists: Annotated[int, Option(min=1, help="How many of the best settings are trained again.")] = 3,
     seeds: Annotated[int, Option(min=1, help="Seeds for each finalist.")] = 3,
     fresh_swarm: Annotated[
-        bool, Option("--fresh-swarm", help="Ignore earlier rounds, as the paper does.")
+        bool, Option("--fresh-swarm", help="Start the swarm at random, not from the best earlier trials.")
     ] = False,
-    early_stopping: Annotated[bool, Option(help="End hopeless trials early.")] = True,
+    early_stopping: Annotated[bool, Option(help="Stop trials that are far behind the others.")] = True,
     max_size: Annotated[str | None, Option(help="The largest model file, such as 5MB.")] = None,
     max_cost: Annotated[
         float | None, Option(min=0, help="The most tagging may cost, in thousand multiply-adds a word.")
     ] = None,
     workers: Annotated[int, Option(min=0, help="Trials at a time on this machine.")] = 1,
     listen: Annotated[str | None, Option(metavar="[HOST:]PORT", help="Let other workers join.")] = None,
-    join: Annotated[str | None, Option(metavar="[HOST:]PORT", help="Work for the chief there.")] = None,
+    join: Annotated[
+        str | None, Option(metavar="[HOST:]PORT", help="Run trials for the search that listens there.")
+    ] = None,
     resume: options.Resume = False,
 ) -> None:
     """Search for the best settings, and write them to best.toml."""

@@ -1,4 +1,4 @@
-"""A run's folder: held by one process, resumable at any point, and never overwritten once finished."""
+"""A run's folder: locked by one process, resumable after any epoch, and never overwritten once finished."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -25,7 +25,16 @@ _CHECKPOINT, _DATA = "checkpoint.npz", "data.json"
 
 
 def check_folder(folder: Path, config: RunConfig, *, resume: bool) -> None:
-    """Refuse to write over anything, and to go on with other settings."""
+    """Check that a run may be started or resumed in a folder.
+
+    Args:
+        folder: The run's folder, which need not exist.
+        config: The settings that are asked for now.
+        resume: Whether the user asked to continue an earlier run.
+
+    Raises:
+        KerasnerError: If a new run would overwrite files, or if a resumed run had other settings.
+    """
     if not (folder / CONFIG).exists():
         check_empty(folder)
     elif not resume:
@@ -79,7 +88,19 @@ def run_once(
     *,
     resume: bool,
 ) -> None:
-    """Call `run` unless the folder holds its result already."""
+    """Lock a folder and do a run in it, unless the folder already holds the finished run.
+
+    Args:
+        run: Trains, exports and scores, given the config, the data and the folder.
+        load: Reads the data that a config names.
+        config: The run's settings.
+        folder: The run's folder.
+        resume: Whether the user asked to continue an earlier run.
+
+    Raises:
+        KerasnerError: If `check_folder` or `check_same_data` refuses.
+        Diverged: If the loss stopped being finite. The folder then records that in `diverged.txt`.
+    """
     check_folder(folder, config, resume=resume)
     if (folder / SEEDS).exists() or any(folder.glob("seed-*.log")):
         raise KerasnerError(f"{folder} holds several seeds; go on with --seeds N --resume")
@@ -96,9 +117,20 @@ def run_once(
 
 
 def train_in(folder: Path, config: RunConfig, trainer: Trainer, *, data: TrainingData, features: str) -> Loop:
-    """Run the epochs that are left, and leave the best weights in the model.
+    """Run the remaining epochs with a checkpoint after each, and leave the best weights in the model.
 
-    `data` and `features` are fingerprints, which must be those that the earlier epochs had.
+    Args:
+        folder: The run's folder, which gets the config and the checkpoint.
+        config: The settings to record.
+        trainer: Holds the model, and trains and scores it for one epoch at a time.
+        data: The run's data. When resuming, it must be what the earlier epochs had.
+        features: A fingerprint of the vectors and lexicons, of which the same is required.
+
+    Returns:
+        The finished loop, with its history and its best epoch.
+
+    Raises:
+        KerasnerError: If the data or the features have changed since the checkpoint.
     """
     fingerprint, shows_f1 = data.fingerprint(), _measures_dev_f1(data)
     if (folder / _CHECKPOINT).exists():

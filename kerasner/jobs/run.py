@@ -29,7 +29,17 @@ _Scores = TypeVar("_Scores", bound=Scores | DetectionScores)
 
 @dataclass(frozen=True)
 class FinishedRun(Generic[_Scores]):
-    """What every run records. It can stand wherever a model's path can, and a notebook shows its curves."""
+    """What every finished run records. It can be passed wherever a model's path can.
+
+    Attributes:
+        folder: The run's folder, as an absolute path.
+        dev: The scores on the dev set, or None if the run had none.
+        test: The scores on the test set, or None if the run had none.
+        history: The loss, the dev F1 and the duration of each epoch.
+        best_epoch: The number of the epoch whose weights were kept, counted from 1.
+        converged: Whether the model fitted its own training data well enough to count.
+        sources: The data, vectors and models that the run was made from, with their licences.
+    """
 
     folder: Path
     dev: _Scores | None
@@ -64,13 +74,28 @@ class FinishedRun(Generic[_Scores]):
 
 @dataclass(frozen=True)
 class Run(FinishedRun[Scores]):
-    """A tagger's run. `train_f1` is the score on its last training sentences, which decides `converged`."""
+    """A finished run of a tagger. It has the attributes of `FinishedRun`, and one more.
+
+    Attributes:
+        train_f1: The F1 on the last training sentences, from 0 to 1, which decides `converged`. It is NaN if partial
+            labels cannot measure it.
+    """
 
     train_f1: float
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> "Run":
-        """Open the folder of a finished run."""
+        """Open a finished run.
+
+        Args:
+            folder: The run's folder.
+
+        Returns:
+            The run. Its model is loaded when `tagger` is first used.
+
+        Raises:
+            KerasnerError: If the folder does not hold a tagger's finished run.
+        """
         if not isinstance(run := read_run(Path(folder)), Run):
             raise KerasnerError(f"{os.fspath(folder)} holds a detector, and this needs a tagger")
         return run
@@ -89,7 +114,11 @@ class Run(FinishedRun[Scores]):
 
 @dataclass(frozen=True)
 class DetectorRun(FinishedRun[DetectionScores]):
-    """A run of the unseen-entity detector, which has this many `parameters`."""
+    """A finished run of the unseen-entity detector. It has the attributes of `FinishedRun`, and one more.
+
+    Attributes:
+        parameters: The number of weights in the network.
+    """
 
     parameters: int
 
@@ -100,7 +129,17 @@ class DetectorRun(FinishedRun[DetectionScores]):
 
 
 def read_run(folder: Path) -> Run | DetectorRun:
-    """Open the folder of a finished run of either kind."""
+    """Open a finished run of a tagger or of a detector.
+
+    Args:
+        folder: The run's folder.
+
+    Returns:
+        The run, as its `metrics.json` records it.
+
+    Raises:
+        KerasnerError: If that file is damaged, or was written by a later release.
+    """
     stored = read_json(folder / METRICS)
     check_format(folder / METRICS, stored.get("format"), METRICS_FORMAT)
     try:

@@ -1,4 +1,4 @@
-"""The same run over several seeds, side by side."""
+"""Training the same settings with several random seeds, each in a process of its own."""
 
 import subprocess
 import sys
@@ -25,13 +25,17 @@ from kerasner.training.tagger.data import load_data
 
 @dataclass(frozen=True)
 class SeedRuns:
-    """The run of each seed. A seed whose loss blew up has None."""
+    """The result of training with several seeds.
+
+    Attributes:
+        runs: The run of each seed, or None for a seed whose loss diverged.
+    """
 
     runs: dict[int, Run | None]
 
     @property
     def converged(self) -> dict[int, Run]:
-        """The runs that count."""
+        """The runs that converged, by seed. Only these count in the means."""
         return {seed: run for seed, run in self.runs.items() if run and run.converged}
 
     @property
@@ -59,7 +63,21 @@ def train_seeds(
     resume: bool = False,
     **settings: Any,
 ) -> SeedRuns:
-    """Train with this many `seeds`, `jobs` at a time. The other arguments are those of `train`."""
+    """Train the same tagger with several seeds, to measure how much its scores vary.
+
+    Args:
+        data: The labelled training data, in any form that `read` takes.
+        seeds: How many seeds to train.
+        jobs: How many to train at a time. The default is as many as the cores allow.
+        output: The folder that gets a folder for each seed. If None, a new one is made under `runs`.
+        preset: The name of a preset of settings.
+        config: A TOML file of settings, which overrides the preset.
+        resume: Whether to continue after an interruption. Finished seeds are kept.
+        **settings: Any setting, as for `train`, including `dev` and `test`.
+
+    Returns:
+        Each seed's run, with the mean and standard deviation of their scores.
+    """
     with called_from_python(
         TaggerConfig,
         data,
@@ -74,12 +92,33 @@ def train_seeds(
 
 
 def seeds_in(folder: Path) -> int | None:
-    """Give the number of seeds that were asked for in `folder`, or None if it is not a folder of seeds."""
+    """Find out whether a folder holds the runs of several seeds.
+
+    Args:
+        folder: Any folder, which need not exist.
+
+    Returns:
+        The number of seeds that were asked for there, or None if it is not such a folder.
+    """
     return int(read_json(folder / SEEDS)["count"]) if (folder / SEEDS).exists() else None
 
 
 def run_seeds(config: TaggerConfig, folder: Path, count: int, *, jobs: int | None, resume: bool) -> SeedRuns:
-    """Train `count` seeds up from the config's. As many again may replace those that fail to converge."""
+    """Train consecutive seeds, starting from the config's, until enough of them have converged.
+
+    Args:
+        config: The settings that all seeds share.
+        folder: The folder that gets a folder and a log for each seed, and `summary.json`.
+        count: How many converged runs are wanted. At most twice as many seeds are tried.
+        jobs: How many to train at a time, or None for as many as the cores allow.
+        resume: Whether to continue after an interruption.
+
+    Returns:
+        Every seed's run, including those that failed to converge.
+
+    Raises:
+        KerasnerError: If a seed stopped with an error, or the data of the finished seeds has changed.
+    """
     check_folder(folder, config, resume=resume)
     if (folder / METRICS).exists():
         raise KerasnerError(f"{folder} holds a single run; choose another --output for --seeds")

@@ -1,4 +1,4 @@
-"""From a command's options, or a Python caller's keywords, to a run's config and folder."""
+"""Turning a command's options, or a Python caller's keywords, into a run's config and folder."""
 
 import csv
 import io
@@ -45,9 +45,26 @@ def config_and_folder(
     suffix: str = "",
     may_fine_tune: bool = False,
 ) -> tuple[Config, Path]:
-    """Build the config, and name the folder after the data if need be. To resume, the folder alone is enough.
+    """Build a run's config from all of its sources, and choose the run's folder.
 
-    With `may_fine_tune`, small English data starts from the packaged model unless the user has designed one.
+    Args:
+        kind: The config class, `TaggerConfig` or `DetectorConfig`.
+        options: Settings by name, which override the preset and the file.
+        output: The run's folder. If None, it is a folder under `runs` that is named after the data.
+        resume: Whether to continue the run in the folder. Its stored config then supplies the settings, unless a file
+            or a preset is given.
+        preset: The name of a preset.
+        file: A TOML file of settings, which overrides the preset.
+        assignments: Strings of the form "key=value", from `--set`.
+        suffix: Added to the default folder's name, such as "-search".
+        may_fine_tune: Whether small English data starts from the packaged model `en`. That happens only if the user
+            has not chosen a network with a preset, a file or settings.
+
+    Returns:
+        The validated config and the folder. The folder is not created.
+
+    Raises:
+        KerasnerError: If a setting is unknown or invalid.
     """
 
     def build(file: Path | None, **more: str) -> Config:
@@ -83,17 +100,31 @@ def called_from_python(
     suffix: str = "",
     may_fine_tune: bool = False,
 ) -> Iterator[tuple[Config, Path]]:
-    """Yield the config and folder for a call, and afterwards leave the process as it was found.
+    """Set up a run for a call from Python, and restore the process's global state afterwards.
 
-    Data in memory is kept in the folder's `.data`, so that the config repeats and resumes the run. Without
-    `output`, each call gets a new folder under `runs`.
+    A config can name only files, so data that is given in memory is saved in the folder's `.data`. The config can
+    then repeat or resume the run. If the call fails before a config records the saved files, they are removed again.
+
+    Args:
+        kind: The config class, `TaggerConfig` or `DetectorConfig`.
+        data: The training data, in any form that `read` takes, or None.
+        settings: The caller's other keywords. Those that are None are ignored.
+        output: The run's folder. If None, each call gets a new folder under `runs`.
+        resume: Whether to continue the run in `output`, or else in the latest folder under `runs`.
+        preset: The name of a preset.
+        config: A TOML file of settings.
+        suffix: Added to the default folder's name.
+        may_fine_tune: See `config_and_folder`.
+
+    Yields:
+        The validated config and the run's folder.
     """
     options = {name: value for name, value in {"train": data, **settings}.items() if value is not None}
-    texts = _texts_to_keep(options) | _unlabelled_to_keep(options)
+    texts = _labelled_data_to_save(options) | _unlabelled_data_to_save(options)
     file = Path(config) if config else None
     if output is None:
         named = options | {part: f"{part}.jsonl" for part in texts}
-        output = _numbered(
+        output = _numbered_folder(
             build_config(kind, preset=preset, file=file, options=named).data_name + suffix, resume
         )
     kept = {}
@@ -126,7 +157,7 @@ def called_from_python(
 
 @contextmanager
 def leaving_no_trace() -> Iterator[None]:
-    """Put back the root logger and the global random states, which TensorFlow and its converter change."""
+    """Restore the root logger and the global random states on exit, because TensorFlow and tf2onnx change them."""
     root = logging.getLogger()
     handlers, level, disabled = list(root.handlers), root.level, root.manager.disable
     states = random.getstate(), np.random.get_state()
@@ -140,8 +171,11 @@ def leaving_no_trace() -> Iterator[None]:
         np.random.set_state(states[1])
 
 
-def _texts_to_keep(options: dict[str, Any]) -> dict[str, str]:
-    """Give as JSON Lines each part that a config cannot name. Options that would misread those are removed."""
+def _labelled_data_to_save(options: dict[str, Any]) -> dict[str, str]:
+    """Convert to JSON Lines each of train, dev and test that a config cannot name by a path.
+
+    `options` is changed in place: the reading options that would misread the converted files are cleared.
+    """
     paths = {part: paths_in(options[part]) for part in _PARTS if part in options}
     options |= {part: found[0] for part, found in paths.items() if len(found) == 1}
     parts = [part for part, found in paths.items() if not found or (part != "train" and len(found) > 1)]
@@ -156,8 +190,8 @@ def _texts_to_keep(options: dict[str, Any]) -> dict[str, str]:
     return {part: "".join(as_spans_jsonl(corpus.documents)) for part, corpus in corpora.items()}
 
 
-def _unlabelled_to_keep(options: dict[str, Any]) -> dict[str, str]:
-    """Give a mapping under `names` as a table, and the strings under `texts` as the JSON Lines for `text`."""
+def _unlabelled_data_to_save(options: dict[str, Any]) -> dict[str, str]:
+    """Convert a mapping under `names` to a table, and the strings under `texts` to JSON Lines for `text`."""
     kept = {}
     if isinstance(names := options.get("names"), Mapping):
         table = io.StringIO()
@@ -168,13 +202,15 @@ def _unlabelled_to_keep(options: dict[str, Any]) -> dict[str, str]:
         kept["names"] = table.getvalue()
     if (texts := options.pop("texts", None)) is not None:
         if isinstance(texts, str) or "text" in options:
-            raise KerasnerError("give either files as text, or several strings as texts")
+            raise KerasnerError(
+                "give either `text` (paths of files) or `texts` (a list of strings), but not both"
+            )
         kept["text"] = "".join(json.dumps({"text": text}) + "\n" for text in texts)
     return kept
 
 
-def _numbered(name: str, resume: bool) -> Path:
-    """Give the first free one of runs/NAME, runs/NAME-2 and so on, or to resume the last that is taken."""
+def _numbered_folder(name: str, resume: bool) -> Path:
+    """Return the first unused folder of runs/NAME, runs/NAME-2 and so on, or the last used one when resuming."""
 
     def folders() -> Iterator[Path]:
         return chain([Path("runs", name)], (Path("runs", f"{name}-{number}") for number in count(2)))

@@ -40,10 +40,23 @@ def train(
 ) -> Run:
     """Train a tagger, export it to ONNX, and score it.
 
-    `data`, `dev` and `test` are anything that `read` takes; without `dev`, a part of `data` is set aside.
-    Any setting is a keyword, such as `epochs=10`, `init="en"`, `keep_types=True` or `partial="types"`.
-    Keywords override the TOML file `config`, which overrides the `preset`. The run goes to the folder `output`, or
-    to a new one under `runs`, and `resume` goes on with one that was interrupted.
+    Args:
+        data: The labelled training data, in any form that `read` takes. It may be None if a setting such as `dataset`
+            names the data, or when resuming.
+        dev: The data that chooses the best epoch. If None, a part of `data` is held out.
+        test: Data that is only scored, at the end.
+        output: The folder to write the run to. If None, a new folder is made under `runs`.
+        preset: The name of a preset of settings.
+        config: A TOML file of settings, which overrides the preset.
+        resume: Whether to continue an interrupted run. A finished run is only checked and opened.
+        **settings: Any setting, such as `epochs=10`, `init="en"` or `partial="types"`. These override `config`.
+
+    Returns:
+        The finished run, with its tagger and its scores.
+
+    Raises:
+        KerasnerError: If the data or a setting is invalid, if the folder is in use, or if the data or the settings of
+            a resumed run have changed.
     """
     settings |= {"dev": dev, "test": test}
     with called_from_python(
@@ -60,16 +73,31 @@ def train(
 
 
 def distill(teacher: StrPath, text: StrPath | Sequence[StrPath], data: Any = None, **options: Any) -> Run:
-    """Train a tagger on files of plain `text` that `teacher` labels, beside any labelled `data`.
+    """Train a tagger on plain text that a larger model labels (knowledge distillation).
 
-    The teacher is the name or folder of a spaCy pipeline or a Hugging Face token classifier. The `options` are
-    those of `train`.
+    Args:
+        teacher: The name or folder of a spaCy pipeline or of a Hugging Face token classifier.
+        text: One or more files or folders of unlabelled text.
+        data: Labelled data to train on as well, in any form that `read` takes.
+        **options: The other arguments of `train`.
+
+    Returns:
+        The finished run.
     """
     return train(data, teacher=teacher, text=text, **options)
 
 
 def run_training(config: TaggerConfig, folder: Path, *, resume: bool = False) -> Run:
-    """Do the run that `config` describes in `folder`. With `resume`, a finished run is only opened."""
+    """Train the tagger that a config describes.
+
+    Args:
+        config: The run's settings, which name its data.
+        folder: The folder to write the run to.
+        resume: Whether to continue the run in that folder. A finished run is only checked and opened.
+
+    Returns:
+        The finished run.
+    """
     run_once(_run, load_data, config, folder, resume=resume)
     run = Run.load(folder)
     if not run.converged:
@@ -154,7 +182,7 @@ def _run(config: TaggerConfig, data: TrainingData, folder: Path) -> None:
 def _scores(
     config: TaggerConfig, tagger: Tagger, splits: Splits, on_dev: list[Passage]
 ) -> dict[str, Evaluation]:
-    """Score dev and test, and under "train" the last training sentences."""
+    """Score the dev and test sets, and under "train" the last training sentences, which show convergence."""
     trained, dev, test = splits.with_dev_in_train() if config.train_on_dev else splits
     last = [Document([sentence]) for sentence in sentences_of(trained)[-config.converged_on :]]
     names, parts = list(labelled_names(trained)), {"dev": dev, "test": test}

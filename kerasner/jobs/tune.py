@@ -10,25 +10,32 @@ from kerasner.evaluation.significance import Comparison, Spread, spread
 from kerasner.jobs.arguments import StrPath, parse_duration, parse_size
 from kerasner.jobs.setup import called_from_python
 from kerasner.tuning.display import verdict_on_defaults
-from kerasner.tuning.ledger import Plan, Record
 from kerasner.tuning.search import search
 from kerasner.tuning.space import Space
+from kerasner.tuning.state import Plan, TrialRecord
 
-_TRIALS = 20
+_DEFAULT_TRIALS = 20
 _VECTORS_SHARE = 0.7
 
 
 @dataclass(frozen=True)
 class Search:
-    """A finished search. `finalists` holds settings with their dev F1 over fresh seeds, the best first.
+    """A finished hyperparameter search.
 
-    `frontier` holds the trials that nothing cheaper matches, and `trials` all of them.
+    Attributes:
+        folder: The search's folder, as an absolute path.
+        finalists: The best settings, each with its dev F1 over fresh seeds. The winner comes first.
+        frontier: The Pareto frontier: the trials that score higher than every cheaper trial, cheapest first.
+        trials: Every trial, in the order in which they were created.
+        against_defaults: The dev F1 of the defaults (`a`) and of the winner (`b`) on the same seeds, or None if the
+            defaults have no score.
+        verdict: That comparison in words.
     """
 
     folder: Path
     finalists: list[tuple[dict[str, Any], Spread]]
-    frontier: list[Record] = field(repr=False)
-    trials: list[Record] = field(repr=False)
+    frontier: list[TrialRecord] = field(repr=False)
+    trials: list[TrialRecord] = field(repr=False)
     against_defaults: Comparison | None
     verdict: str = field(repr=False)
 
@@ -49,10 +56,26 @@ def tune(
     resume: bool = False,
     **options: Any,
 ) -> Search:
-    """Search `space`, which is a name, a TOML file or a dict of ranges, with this many worker processes.
+    """Search for the settings that give the best dev F1.
 
-    `options` are those of `make_plan`, and any settings that stay fixed. The other arguments are those of
-    `train`. Workers import the main module again, so a script must call this under `if __name__ == "__main__":`.
+    The workers are new processes that import the main module again, so a script must make this call under `if
+    __name__ == "__main__":`.
+
+    Args:
+        data: The labelled training data, in any form that `read` takes.
+        space: The ranges to search: the name of a built-in space, a TOML file, or a dict.
+        workers: How many trials to run at a time.
+        output: The folder to write the search to. If None, a new folder is made under `runs`.
+        preset: The name of a preset for the settings that are not searched.
+        config: A TOML file of such settings, which overrides the preset.
+        resume: Whether to continue an interrupted search.
+        **options: The arguments of `make_plan`, such as `budget="30m"`, and any settings that stay fixed.
+
+    Returns:
+        The finalists and all trials. `train(config=search.best)` trains the winner.
+
+    Raises:
+        KerasnerError: If the data, the space or a setting is invalid, or if no trial succeeded.
     """
     ranges = Space.load(space)
     plan = make_plan(
@@ -84,10 +107,25 @@ def make_plan(
     max_size: str | int | None = None,
     max_cost: float | None = None,
 ) -> Plan:
-    """Plan a search from the options of the `tune` command. Without a `budget`, each round has 20 trials."""
+    """Plan a search from the options of the `tune` command.
+
+    Args:
+        rounds: The method of each round: random, swarm, bayesian or hyperband. A string separates them by commas.
+        trials: The number of trials in each round. The default is 20, or no limit if there is a `budget`.
+        budget: The time for the whole search, in seconds or as a string such as "1h".
+        finalists: How many of the best settings are trained again at the end.
+        seeds: The number of fresh seeds for each finalist.
+        fresh_swarm: Whether the swarm starts at random, and not from the best trials of earlier rounds.
+        early_stopping: Whether a trial that is far behind the others is stopped.
+        max_size: The largest model file, in bytes or as a string such as "5MB".
+        max_cost: The highest tagging cost, in thousands of multiply-adds for a word.
+
+    Returns:
+        The plan, with sizes in bytes and times in seconds.
+    """
     return Plan(
         rounds=rounds.lower().replace(",", " ").split() if isinstance(rounds, str) else list(rounds),
-        trials=trials or (None if budget else _TRIALS),
+        trials=trials or (None if budget else _DEFAULT_TRIALS),
         budget=parse_duration(budget) if budget else None,
         finalists=finalists,
         seeds=seeds,
@@ -99,7 +137,15 @@ def make_plan(
 
 
 def within_size(config: TaggerConfig, plan: Plan) -> TaggerConfig:
-    """Make the word tables small enough to leave room for a network in the plan's largest file."""
+    """Cap the word vectors at 70% of the plan's size limit, which leaves room for the network.
+
+    Args:
+        config: The search's fixed settings.
+        plan: The plan, which may have a limit on the file's size.
+
+    Returns:
+        The config with a lower `vector_megabytes` if need be. A fine-tuned model keeps its vectors as they are.
+    """
     if plan.max_bytes is None or config.init:
         return config
     megabytes = min(config.vector_megabytes, _VECTORS_SHARE * plan.max_bytes / 1e6)
@@ -116,14 +162,27 @@ def run_search(
     listen: str | None = None,
     resume: bool = False,
 ) -> Search:
-    """Do the search in `folder`. Workers on other machines can join at the address `listen`."""
-    ledger = search(config, space, plan, folder, workers=workers, listen=listen, resume=resume)
-    finalists = [(settings, spread(scores)) for settings, scores in ledger.finalists()]
+    """Run the search that a config, a space and a plan describe.
+
+    Args:
+        config: The settings that stay fixed, which name the data.
+        space: The ranges of the settings that are searched.
+        plan: The rounds and their limits.
+        folder: The folder to write the search to.
+        workers: How many trials to run at a time on this machine.
+        listen: A "host:port" address at which workers on other machines can join.
+        resume: Whether to continue the search in that folder.
+
+    Returns:
+        The finished search.
+    """
+    state = search(config, space, plan, folder, workers=workers, listen=listen, resume=resume)
+    finalists = [(settings, spread(scores)) for settings, scores in state.finalists()]
     return Search(
         folder.absolute(),
         finalists,
-        ledger.frontier(),
-        ledger.records,
-        ledger.against_defaults(),
-        verdict_on_defaults(ledger),
+        state.frontier(),
+        state.records,
+        state.against_defaults(),
+        verdict_on_defaults(state),
     )

@@ -18,17 +18,17 @@ from kerasner.training.tagger.trainer import TaggerTrainer, initial_model
 from kerasner.tuning import rounds
 from kerasner.tuning.costs import file_bytes, tagging_cost
 from kerasner.tuning.display import search_report, verdict_on_defaults
-from kerasner.tuning.ledger import Ledger, Plan
 from kerasner.tuning.rounds import RoundsOracle
 from kerasner.tuning.space import SPACES, Space
+from kerasner.tuning.state import Plan, SearchState
 from support import KERASNER, TINY, cli, demo_features, wait_for
 
 SPACE = Space({"dropout": {"min": 0.0, "max": 0.9}, "units": [8, 16]})
 
 
 def chief(path, plan=None):
-    ledger = Ledger({}, plan) if plan else Ledger.read(path)
-    return RoundsOracle(ledger, path, SPACE, key="k", seed=1, epochs=9)
+    state = SearchState({}, plan) if plan else SearchState.read(path)
+    return RoundsOracle(state, path, SPACE, key="k", seed=1, epochs=9)
 
 
 def finish(oracle, trial, **result):
@@ -50,11 +50,11 @@ def test_a_restart_at_every_step_loses_and_repeats_nothing(methods, tmp_path):
         finish(chief(path), trial)
         finish(chief(path), trial, f1=0.0)  # a call that the worker repeats
         done.append(int(trial.trial_id.split()[0]))
-    ledger = Ledger.read(path)
+    state = SearchState.read(path)
     assert done == list(range(18))
-    assert [record.seed for record in ledger.records[12:]] == [2, 2, 2, 3, 3, 3]
-    assert ledger.finalists()[0][0]["dropout"] == min(r.values["dropout"] for r in ledger.ranked())
-    assert ledger.frontier()[-1].f1 == max(record.f1 for record in ledger.records)
+    assert [record.seed for record in state.records[12:]] == [2, 2, 2, 3, 3, 3]
+    assert state.finalists()[0][0]["dropout"] == min(r.values["dropout"] for r in state.ranked())
+    assert state.frontier()[-1].f1 == max(record.f1 for record in state.records)
 
 
 def test_a_silent_worker_s_trial_goes_to_another_and_at_last_fails(tmp_path, monkeypatch):
@@ -65,7 +65,7 @@ def test_a_silent_worker_s_trial_goes_to_another_and_at_last_fails(tmp_path, mon
     assert oracle.create_trial("k2").hyperparameters.values == first.hyperparameters.values
     assert oracle.update_trial(first.trial_id, {}).status == "INVALID"
     assert [oracle.create_trial(worker).status for worker in ("k3", "k4")] == ["RUNNING", "STOPPED"]
-    assert "died" in oracle.ledger.records[0].message
+    assert "died" in oracle.state.records[0].message
 
 
 def test_a_hopeless_trial_stops_early_and_a_stranger_is_turned_away(tmp_path):
@@ -87,7 +87,7 @@ def test_early_stopping_spares_most_trials_however_long_the_search(tmp_path):
                 status = "stopped early"
                 break
         finish(oracle, trial, status=status)
-    assert 8 <= sum(record.status == "stopped early" for record in oracle.ledger.records) <= 24
+    assert 8 <= sum(record.status == "stopped early" for record in oracle.state.records) <= 24
 
 
 def test_a_budget_of_time_leaves_room_for_the_finalists(tmp_path, monkeypatch):
@@ -99,7 +99,7 @@ def test_a_budget_of_time_leaves_room_for_the_finalists(tmp_path, monkeypatch):
     while (trial := oracle.create_trial("k1")).status == "RUNNING":
         now[0] += 10
         finish(oracle, trial, seconds=10)
-    assert [record.round for record in oracle.ledger.records] == [0] * 7 + [1] * 7 + [2] * 6
+    assert [record.round for record in oracle.state.records] == [0] * 7 + [1] * 7 + [2] * 6
 
 
 @pytest.mark.parametrize(
@@ -114,11 +114,11 @@ def test_the_winner_is_compared_with_the_defaults_on_the_same_seeds(result, expe
     oracle = chief(tmp_path / "search.json", Plan(["random"], trials=2, finalists=1, seeds=4))
     while (trial := oracle.create_trial("k1")).status == "RUNNING":
         finish(oracle, trial, **({} if "dropout" in trial.hyperparameters.values else result))
-    ledger = oracle.ledger
-    assert [record.seed for record in ledger.default_trials()] == [2, 3, 4, 5]
-    assert [len(scores) for _, scores in ledger.finalists()] == [4]
-    assert expected in verdict_on_defaults(ledger)
-    assert expected in search_report("x", ledger, SPACE)
+    state = oracle.state
+    assert [record.seed for record in state.default_trials()] == [2, 3, 4, 5]
+    assert [len(scores) for _, scores in state.finalists()] == [4]
+    assert expected in verdict_on_defaults(state)
+    assert expected in search_report("x", state, SPACE)
 
 
 def test_a_search_refuses_a_dev_set_that_cannot_measure_f1(tmp_path):
@@ -165,7 +165,9 @@ def test_a_chief_and_two_workers_survive_being_killed(write, tmp_path):
     path = tmp_path / "out" / "search.json"
 
     def finished():
-        return [record for record in Ledger.read(path).records if record.has_score] if path.exists() else []
+        return (
+            [record for record in SearchState.read(path).records if record.has_score] if path.exists() else []
+        )
 
     with ExitStack() as stack:
 
@@ -187,11 +189,11 @@ def test_a_chief_and_two_workers_survive_being_killed(write, tmp_path):
     assert all(record in finished() for record in before)
     assert (
         build_config(TaggerConfig, file=tmp_path / "out" / "best.toml").units
-        == Ledger.read(path).ranked()[0].values["units"]
+        == SearchState.read(path).ranked()[0].values["units"]
     )
     assert "Finalists" in (tmp_path / "out" / "report.html").read_text()
     write("units = {min = 4, max = 31}", "s.toml")
-    older = Ledger.read(path)
+    older = SearchState.read(path)
     del older.job["narrow_to"]  # as if the setting had come in a later release
     older.write(path)
     refusal = cli(*plan, ok=False).stderr

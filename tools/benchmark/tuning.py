@@ -16,7 +16,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from kerasner.tuning.ledger import Ledger
+from kerasner.tuning.state import SearchState
 
 TRIALS = 100
 SEARCH = (
@@ -40,7 +40,7 @@ def watch(workers: int) -> Iterator[Moment]:
         with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as chief:
             try:
                 while chief.poll() is None:
-                    records = Ledger.read(ledger).records if ledger.exists() else []
+                    records = SearchState.read(ledger).records if ledger.exists() else []
                     finished = sum(record.status == "finished" for record in records)
                     yield Moment(time.perf_counter() - started, finished, megabytes(chief.pid))
                     time.sleep(1)

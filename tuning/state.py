@@ -1,4 +1,4 @@
-"""A search's plan and everything that it has done, in one file that is replaced atomically."""
+"""The state of a search: its plan and all of its trials. It is stored in one file that is replaced atomically."""
 
 import statistics
 from dataclasses import asdict, dataclass, field
@@ -18,7 +18,19 @@ _LIMITS = ("trials", "budget", "max_bytes", "max_cost")
 
 @dataclass(frozen=True)
 class Plan:
-    """What a search will do. `trials` is for each round, `budget` is in seconds, and None means no limit."""
+    """What a search will do. A limit of None means no limit.
+
+    Attributes:
+        rounds: The method of each round, from `METHODS`.
+        trials: The number of trials in each round.
+        budget: The time for the whole search, in seconds.
+        finalists: How many of the best settings are trained again at the end.
+        seeds: The number of fresh seeds for each finalist.
+        fresh_swarm: Whether a swarm starts at random, and not from the best trials of earlier rounds.
+        early_stopping: Whether a trial that is far behind the others is stopped.
+        max_bytes: The largest size of the exported model.
+        max_cost: The highest tagging cost, in thousands of multiply-adds for a word.
+    """
 
     rounds: list[str]
     trials: int | None
@@ -36,8 +48,25 @@ class Plan:
 
 
 @dataclass
-class Record:
-    """One trial. `proposal` is its number in its round's own oracle, and `cost` is per word."""
+class TrialRecord:
+    """One trial of a search.
+
+    Attributes:
+        number: The trial's position in the search, from 0.
+        round: The index of its round. The finalists' round comes after the plan's last.
+        values: The searched settings. Hyperband adds entries of its own, whose names start with "tuner/".
+        seed: The seed that it trains with.
+        proposal: Its id in the KerasTuner oracle that proposed it.
+        status: How far it has come, or how it ended.
+        worker: The id of the worker that was last given the trial.
+        attempts: How many workers have died while running it.
+        curve: The dev F1 after each epoch so far.
+        f1: The dev F1 of its best epoch, from 0 to 1.
+        seconds: How long it ran.
+        bytes: The estimated size of the exported model.
+        cost: The tagging cost, in thousands of multiply-adds for a word.
+        message: The reason why it failed, if it did.
+    """
 
     number: int
     round: int
@@ -71,39 +100,70 @@ class Record:
 
 
 @dataclass
-class Ledger:
-    """A search's whole state. `job` holds what must not change, and `oracle` is the current round's oracle."""
+class SearchState:
+    """Everything that is needed to resume a search or to report on it.
+
+    Attributes:
+        job: The fixed settings, the ranges and the data's fingerprints, none of which may change on resuming.
+        plan: The rounds and their limits.
+        records: Every trial, in the order of their numbers.
+        round: The index of the current round.
+        round_started: The value of `elapsed` when the current round began.
+        elapsed: The seconds for which the search has run, without interruptions.
+        oracle: The state of the current round's KerasTuner oracle.
+    """
 
     job: dict[str, Any]
     plan: Plan
-    records: list[Record] = field(default_factory=list)
+    records: list[TrialRecord] = field(default_factory=list)
     round: int = 0
     round_started: float = 0.0
     elapsed: float = 0.0
     oracle: dict[str, Any] | None = None
 
     @classmethod
-    def read(cls, path: Path) -> "Ledger":
-        """Read a ledger of this format or an earlier one."""
+    def read(cls, path: Path) -> "SearchState":
+        """Read a stored search.
+
+        Args:
+            path: A `search.json` of this format or an earlier one.
+
+        Returns:
+            The search's state.
+
+        Raises:
+            KerasnerError: If the file was written by a later release.
+        """
         state = read_json(path)
         check_format(path, version := state.pop("format", None), FORMAT)
         if version == 1:
             state["plan"] |= {name: state["plan"][name] or None for name in _LIMITS}
         return cls(
-            **state | {"plan": Plan(**state["plan"]), "records": [Record(**r) for r in state["records"]]}
+            **state | {"plan": Plan(**state["plan"]), "records": [TrialRecord(**r) for r in state["records"]]}
         )
 
     def write(self, path: Path) -> None:
-        """Replace the file with this ledger."""
+        """Store the search atomically.
+
+        Args:
+            path: The file to replace.
+        """
         write_json(path, {"format": FORMAT, **asdict(self)})
 
     def round_name(self, number: int) -> str:
-        """Give a round's method. The round after the last is the finalists'."""
+        """Name a round.
+
+        Args:
+            number: The round's index.
+
+        Returns:
+            Its method, or "finalists" for the round after the plan's last.
+        """
         return [*self.plan.rounds, FINAL][number]
 
-    def ranked(self) -> list[Record]:
-        """List the best trial of each setting that the rounds scored, best first."""
-        best: dict[str, Record] = {}
+    def ranked(self) -> list[TrialRecord]:
+        """Return the best trial of each combination of settings, best first. The finalists' round is left out."""
+        best: dict[str, TrialRecord] = {}
         searched = (r for r in self.records if r.has_score and r.round < len(self.plan.rounds))
         for record in sorted(searched, key=lambda record: -record.f1):
             best.setdefault(repr(sorted(record.settings.items())), record)
@@ -116,7 +176,7 @@ class Ledger:
         scores = [(settings, [r.f1 for r in final if r.settings == settings]) for settings in entrants]
         return sorted((entry for entry in scores if entry[1]), key=lambda entry: -statistics.fmean(entry[1]))
 
-    def default_trials(self) -> list[Record]:
+    def default_trials(self) -> list[TrialRecord]:
         """List the trials that train the default settings on the finalists' seeds. They change no setting."""
         return [r for r in self.records if r.round == len(self.plan.rounds) and not r.settings]
 
@@ -127,9 +187,9 @@ class Ledger:
             return None
         return compare_scores([record.f1 for record in defaults], finalists[0][1])
 
-    def frontier(self) -> list[Record]:
-        """List the settings that nothing cheaper matches, cheapest first."""
-        kept: list[Record] = []
+    def frontier(self) -> list[TrialRecord]:
+        """Return the Pareto frontier: the trials that score higher than every cheaper trial, cheapest first."""
+        kept: list[TrialRecord] = []
         for record in sorted(self.ranked(), key=lambda record: (record.cost, -record.f1)):
             if not kept or record.f1 > kept[-1].f1:
                 kept.append(record)
