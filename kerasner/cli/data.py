@@ -40,7 +40,7 @@ def check(
     """Report what labelled files hold, and what may be wrong with them."""
     from kerasner.corpus import checks
     from kerasner.corpus.formats import read
-    from kerasner.corpus.types import labels_of, respell
+    from kerasner.corpus.types import FILE_LEFT_OUT, labels_of, respell
 
     held = list(more or [])
     test = test or ([held.pop()] if held else [])
@@ -70,7 +70,7 @@ def check(
     notes += checks.conflicting_sentences(everything) + checks.conflicting_names(everything)
     for kind, found in checks.by_kind(notes).items():
         print(f"\n{kind}: {len(found):,}")
-        for note in found[: show or (50 if found[0].repair else 5)]:
+        for note in found[: show or (50 if found[0].repair or kind == FILE_LEFT_OUT else 5)]:
             print(printable(f"  {note.place}: {note.detail}"))
     if not notes:
         print("\nnothing looks wrong")

@@ -10,5 +10,10 @@ TagColumn = Annotated[
     Option(metavar="NAME|N", help="The column or field of tags, by name or number. Default: the outer one."),
 ]
 KeepEmpty = Annotated[
-    bool, Option("--keep-empty", help="Keep the documents without entities at the end of an export.")
+    bool,
+    Option(
+        "--keep-empty",
+        help="Keep the texts that nobody seems to have checked: empty "
+        "ones at the end of an export, and unchanged pre-labels.",
+    ),
 ]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from kerasner.corpus.types import Note, Sentence, labels_of
+from kerasner.corpus.types import FILE_LEFT_OUT, Note, Sentence, labels_of
 
 _REPAIRS_SHOWN = 10
 
@@ -77,11 +77,11 @@ def by_kind(notes: Sequence[Note]) -> dict[str, list[Note]]:
 
 
 def warnings_for(notes: Sequence[Note]) -> list[str]:
-    """Give a line for each kind of note. Repairs get a line each, up to ten of a kind."""
+    """Give a line for each kind of note. Repairs and files that were left out get a line each, up to ten of a kind."""
     lines = []
-    for kind, (first, *rest) in by_kind(notes).items():
+    for kind, (first, *rest) in by_kind(list(dict.fromkeys(notes))).items():
         lines.append(f"warning: {kind} ×{len(rest) + 1}, first at {first.place}: {first.detail}")
-        if first.repair:
+        if first.repair or kind == FILE_LEFT_OUT:
             lines += [f"  {note.place}: {note.detail}" for note in rest[: _REPAIRS_SHOWN - 1]]
             if len(rest) >= _REPAIRS_SHOWN:
                 lines.append(f"  `kerasner data check --show {len(rest) + 1}` lists them all")

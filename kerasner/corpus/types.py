@@ -14,6 +14,9 @@ from kerasner.text.normal import normalise
 from kerasner.text.tags import Span, to_iob2
 from kerasner.text.tokens import Tokenizer
 
+FILE_LEFT_OUT = "file left out"
+"""The kind of the note that names a file which was not read."""
+
 
 class Place(NamedTuple):
     """Where a record stands: on a line of a file, at a count from 1 in it, or at an index in memory."""

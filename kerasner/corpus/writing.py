@@ -28,7 +28,7 @@ def as_spans_jsonl(documents: Sequence[Document]) -> Iterator[str]:
         spans = [
             span._asdict() | {"text": document.text[span.start : span.end]} for span in document.entities
         ]
-        record = {"text": document.text, "spans": spans} | _listed(unknown_characters(document))
+        record = {"text": document.text, "spans": spans} | unknown_field(unknown_characters(document))
         yield json.dumps(record, ensure_ascii=False) + "\n"
 
 
@@ -60,8 +60,10 @@ def _tags(sentence: Sentence) -> list[str]:
     return [UNKNOWN if at in (sentence.uncertain or ()) else tag for at, tag in enumerate(sentence.tags)]
 
 
-def _listed(unknown: Sequence[Unknown]) -> dict[str, object]:
-    return {"unknown": [run[: 3 if run.ruled_out else 2] for run in unknown]} if unknown else {}
+def unknown_field(unknown: Sequence[Unknown]) -> dict[str, object]:
+    """Give the field `unknown` of a record, or no field if all its labels are known."""
+    runs = [[run.start, run.end, list(run.ruled_out)][: 3 if run.ruled_out else 2] for run in unknown]
+    return {"unknown": runs} if runs else {}
 
 
 def _needs_marks(documents: Sequence[Document]) -> bool:
@@ -71,7 +73,7 @@ def _needs_marks(documents: Sequence[Document]) -> bool:
 def _token_records(document: Document, number: int | None) -> Iterator[str]:
     for sentence in document.sentences:
         record: dict[str, object] = {"tokens": sentence.tokens, "tags": _tags(sentence)}
-        record |= _listed([run for run in unknown_tokens(sentence) if run.ruled_out])
+        record |= unknown_field([run for run in unknown_tokens(sentence) if run.ruled_out])
         if number is not None:
             record["document"] = number
         if sentence.genre:

@@ -10,23 +10,36 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from xml.sax.saxutils import quoteattr
 
+from kerasner.corpus.formats.spans.versions import SUGGESTED, summarise_spans
+from kerasner.corpus.types import Unknown
+from kerasner.corpus.writing import unknown_field
 from kerasner.errors import KerasnerError
 from kerasner.files import Inputs, check_output, write_text
 from kerasner.text.tags import Span
 from kerasner.text.tokens import Tokenizer
 
 DOCCANO, LABEL_STUDIO, PRODIGY = "doccano", "label-studio", "prodigy"
+MODEL_VERSION = "kerasner"
+"""Label Studio pre-fills only the predictions of a project's one model version, so every round has this one."""
 
 # XML cannot hold control characters, and Label Studio replaces $name with a field of the task.
 _NOT_IN_CONFIG = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]|\$[\w\[\].{}]")
 
 
 class Task(NamedTuple):
-    """A text to correct. Its `entities` count code points, and its `note` says where it came from or why."""
+    """A text for a person to correct.
+
+    Attributes:
+        text: The raw text.
+        entities: Its pre-labels, with offsets in code points.
+        note: Where the text came from, or why it was chosen.
+        unknown: The stretches of code points whose labels are not known. They come back in the tool's export.
+    """
 
     text: str
     entities: list[Span]
     note: str
+    unknown: Sequence[Unknown] = ()
 
 
 @dataclass(frozen=True)
@@ -56,7 +69,9 @@ class Tasks:
             raise KerasnerError(f"Label Studio's config cannot hold the type {label!r}; rename it")
         choices = "".join(f"    <Label value={quoteattr(label)}/>\n" for label in self.labels)
         return (
-            f'<View>\n  <Labels name="label" toName="text">\n{choices}  </Labels>\n'
+            f"<View>\n  <!-- To see the pre-labels, choose the model version '{MODEL_VERSION}' under "
+            "Settings, Annotation, Prelabeling. -->\n"
+            f'  <Labels name="label" toName="text">\n{choices}  </Labels>\n'
             '  <Text name="text" value="$text"/>\n  <Header value="$note" size="6"/>\n</View>\n'
         )
 
@@ -80,13 +95,18 @@ def checked_outputs(path: Path, tool: str, inputs: Inputs) -> list[Path]:
 
 
 def _doccano(task: Task) -> dict[str, Any]:
-    """Doccano slices texts in the browser, so its offsets count UTF-16 units."""
+    """Doccano slices texts in the browser, so its offsets count UTF-16 units.
+
+    Doccano cannot tell a pre-label from a person's label, but it returns extra fields in its export. So the record
+    repeats its pre-labels in such a field, from which the reader sees whether anyone changed them.
+    """
 
     def units(at: int) -> int:
         return len(task.text[:at].encode("utf-16-le", "surrogatepass")) // 2
 
     spans = [[units(start), units(end), label] for start, end, label in task.entities]
-    return {"text": task.text, "label": spans, "note": task.note}
+    record = {"text": task.text, "label": spans, "note": task.note, SUGGESTED: summarise_spans(spans)}
+    return record | unknown_field(task.unknown)
 
 
 def _label_studio(task: Task) -> dict[str, Any]:
@@ -101,8 +121,8 @@ def _label_studio(task: Task) -> dict[str, Any]:
         }
         for number, (start, end, label) in enumerate(task.entities)
     ]
-    data = {"text": task.text, "note": task.note}
-    return {"data": data, "predictions": [{"model_version": "kerasner", "result": regions}]}
+    data = {"text": task.text, "note": task.note} | unknown_field(task.unknown)
+    return {"data": data, "predictions": [{"model_version": MODEL_VERSION, "result": regions}]}
 
 
 def _prodigy(task: Task) -> dict[str, Any]:
@@ -127,7 +147,9 @@ def _prodigy(task: Task) -> dict[str, Any]:
         {"start": start, "end": end, "label": label, "token_start": starts[start], "token_end": ends[end]}
         for start, end, label in task.entities
     ]
-    return {"text": text, "tokens": tokens, "spans": spans, "meta": {"note": task.note}}
+    return {"text": text, "tokens": tokens, "spans": spans, "meta": {"note": task.note}} | unknown_field(
+        task.unknown
+    )
 
 
 _SHAPES: dict[str, Callable[[Task], dict[str, Any]]] = {

@@ -125,7 +125,7 @@ def test_every_layout_gives_the_same_sentences(name, write):
     assert read(write(SAME[name])) == CLEAN
 
 
-@pytest.mark.parametrize("case", cases("corpus") + cases("exports"))
+@pytest.mark.parametrize("case", cases("corpus") + cases("exports") + cases("more-exports"))
 def test_reported_faults(case, write):
     if "error_names" in case:
         with pytest.raises(KerasnerError, match=case["error_names"]):
@@ -164,7 +164,7 @@ def test_reported_faults(case, write):
         ),
         ('{"tokens": ["a"], "tags": ["O"]}\n{"tokens": [', "line 2: this is not valid JSON"),
         ('{"tokens": ["a"], "tags": [1]}', "labels.txt"),
-        ('{"text": "unlabelled"}', "line 1: the text has no list of spans"),
+        ('{"text": "unlabelled"}', "line 1: this is not labelled data in any known layout"),
         (jsonl({"text": "short", "label": [[0, 9, "LOC"]]}), "line 1.*does not lie"),
         (json.dumps([task([]), task([region(0, 3, "A")], [region(0, 8, "A")])]), "record 2.*disagree"),
         ("a O\ncafé O\n".encode("cp1252"), "line 2.*--encoding"),

@@ -173,8 +173,9 @@ def samples():
     corpus = [Sentence(["Ulo", "Kest", "met", "Kai"], from_iob2(["B-PER", "I-PER", "O", "B-LOC"]))] * 2
     for name, layout in LAYOUTS.items():
         yield pytest.param(layout(corpus), ".txt", id=name)
-    for case in map(json.loads, (CASES / "exports.jsonl").read_text(encoding="utf-8").splitlines()):
-        yield pytest.param(case["file"], case.get("suffix", ".txt"), id=case["name"])
+    for name in ("exports.jsonl", "more-exports.jsonl"):
+        for case in map(json.loads, (CASES / name).read_text(encoding="utf-8").splitlines()):
+            yield pytest.param(case["file"], case.get("suffix", ".txt"), id=case["name"])
 
 
 @pytest.mark.parametrize(("content", "suffix"), list(samples()))
@@ -203,10 +204,10 @@ def changed(value, rng):
 def test_a_record_with_a_wrong_value_gives_a_result_or_a_clear_error(save, tries=30):
     rng = random.Random(0)
     for content, _ in (sample.values for sample in samples()):
-        with suppress(json.JSONDecodeError, UnicodeError):
-            value = json.loads(
-                content if content[:1] == "[" and "\n[" not in content else content.splitlines()[0]
-            )
-            for _ in range(tries):
-                with suppress(KerasnerError):
-                    read(save(json.dumps(changed(value, rng)), ".json"))
+        if isinstance(content, bytes) or not content.startswith(("[", "{")):
+            continue
+        is_array = content[:1] == "[" and "\n[" not in content
+        value = json.loads(content if is_array else content.splitlines()[0])
+        for _ in range(tries):
+            with suppress(KerasnerError):
+                read(save(json.dumps(changed(value, rng)), ".json"))

@@ -138,7 +138,7 @@ def test_a_brat_folder(write, tmp_path):
     for path in ("brat", "brat/a.ann", "brat/a.txt"):
         corpus = read(tmp_path / path)
         assert entities(corpus) == [("Ulo\nKest", "PER"), ("Zorvia", "LOC")]
-        assert [note.place[-13:] for note in corpus.notes] == ["a.ann, line 3"]
+        assert [note.place[-13:] for note in corpus.notes if note.repair] == ["a.ann, line 3"]
 
 
 def test_a_models_entities_never_replace_a_persons_empty_list():

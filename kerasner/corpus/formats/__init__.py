@@ -1,24 +1,28 @@
 """One way in for all labelled data. The format is decided from the content.
 
-An adapter turns a file, or records in memory, into a `Part`: sentences with tags, or raw texts with character
-spans. Tags are decoded, and spans are put in code points and repaired. Then one tokeniser is settled over all
-the parts, the raw texts are aligned with its tokens, and each part must look like labelled text.
+1. `sources` lists the files at a path, and a reader in `files/` or `records/` turns each into a `Part`: either
+   sentences with a tag for each token, or raw texts with character spans.
+2. `tagged` decodes the tags. `spans/` puts the spans in code points and repairs them.
+3. One tokeniser is chosen for all the parts, and the raw texts are aligned with its tokens.
+4. `plausibility` checks that each part looks like labelled text, and not like a misreading.
 """
 
 import gc
 import os
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
-from kerasner.corpus.formats import brat, marked, memory, tagged
-from kerasner.corpus.formats.adapters import read_input
-from kerasner.corpus.formats.alignment import align
-from kerasner.corpus.formats.parts import Input, Part
+from kerasner.corpus.formats import tagged
+from kerasner.corpus.formats.adapters import read_inputs
+from kerasner.corpus.formats.files import brat
+from kerasner.corpus.formats.parts import DOCCANO, PRODIGY, Input, Part
 from kerasner.corpus.formats.plausibility import check_plausible
-from kerasner.corpus.formats.settling import settle_tokenizer
+from kerasner.corpus.formats.records import memory
 from kerasner.corpus.formats.sources import inputs_at
+from kerasner.corpus.formats.spans import documents as span_documents
+from kerasner.corpus.formats.spans.alignment import align
+from kerasner.corpus.formats.spans.tokenizer_choice import choose_tokenizer
 from kerasner.corpus.partial import Partial, leave_open
 from kerasner.corpus.types import Corpus, Note, labels_of, respell_documents
 from kerasner.errors import KerasnerError
@@ -46,10 +50,14 @@ def read(
         encoding: The text encoding of the files.
         strict: Whether to refuse data that needs repairs. Otherwise each is listed in the corpus's `notes`.
         tag_column: The column or field of tags, by its name or its number from 1. The default is the outer one.
-        keep_empty: Whether to keep a long run of documents without entities at the end of a Doccano export.
+        keep_empty: Whether to keep the texts that nobody seems to have checked: a long run without entities at the
+            end of a Doccano export, and unchanged pre-labels.
         tokenizer: What to split raw texts with. The default is the one that fits all the sources best.
         partial: What unmarked tokens may hide. With "entities" they are unknown. With "types" they are only known
             to have none of the types that their own source marks. By default they are O.
+
+    Returns:
+        The documents of all the sources, with notes on what was repaired or left out.
 
     Raises:
         KerasnerError: The data cannot be read. The message names the file and line, or the record's index.
@@ -61,7 +69,7 @@ def read(
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        corpora = [corpus for one in memory.sources_in(source) for corpus in _read(one, choices, keep_empty)]
+        corpora = _read(memory.sources_in(source), choices, keep_empty)
         joined = _join(corpora, strict, tokenizer)
         for corpus in corpora if partial else ():
             leave_open(corpus.documents, labels_of(corpus.sentences) if partial == "types" else ())
@@ -71,35 +79,68 @@ def read(
             gc.enable()
 
 
-def _read(source: Any, choices: Input, keep_empty: bool) -> list[Corpus]:
-    if isinstance(source, Corpus):
-        documents = [
-            replace(document, sentences=list(map(replace, document.sentences)), entities=[*document.entities])
-            for document in source.documents
+def _read(sources: list[Any], choices: Input, keep_empty: bool) -> list[Corpus]:
+    """Give a corpus for each part of each source. Raw texts have no sentences yet."""
+    found = [[] if isinstance(source, Corpus) else _parts(source, choices) for source in sources]
+    # Prodigy's passes over the same texts are often exported to a file each.
+    pooled = _pool([part for parts in found for part in parts if part.format == PRODIGY], always=False)
+    corpora = []
+    for source, parts in zip(sources, found, strict=True):
+        if isinstance(source, Corpus):
+            corpora.append(_copy(source))
+            continue
+        own = [
+            span_documents.to_corpus(part, keep_empty) if part.texts else tagged.to_corpus(part)
+            for part in parts
         ]
-        return [replace(source, documents=documents, notes=[*source.notes])]
-    is_path = isinstance(source, str | os.PathLike)
-    parts = _pooled(Path(source), choices) if is_path else memory.read(source, choices)
-    corpora = [marked.to_corpus(part, keep_empty) if part.texts else tagged.to_corpus(part) for part in parts]
-    if not any(corpus.documents for corpus in corpora):
-        notes = [note for corpus in corpora for note in corpus.notes]
-        cause = f"; {notes[0].place}: {notes[0].kind}: {notes[0].detail}" if notes else ""
-        raise KerasnerError(f"{source if is_path else 'the data'}: no sentences found{cause}")
+        if not any(corpus.documents for corpus in own) and pooled.isdisjoint(map(id, parts)):
+            notes = [note for corpus in own for note in corpus.notes]
+            cause = f"; {notes[0].place}: {notes[0].kind}: {notes[0].detail}" if notes else ""
+            name = source if isinstance(source, str | os.PathLike) else "the data"
+            raise KerasnerError(f"{name}: no sentences found{cause}")
+        corpora += own
     return corpora
 
 
-def _pooled(path: Path, choices: Input) -> Iterator[Part]:
-    """Yield the parts at a path. The raw texts of a brat collection, or of a zip, count as one export."""
-    pools: dict[tuple[str, str], Part] = {}
-    for file in inputs_at(path, choices):
-        for part in read_input(file):
-            if not part.texts or (isinstance(file.path, Path) and part.format != brat.FORMAT):
-                yield part
-            elif (pool := pools.setdefault((str(path), part.format), part)) is not part:
-                pool.name = str(path)
-                pool.texts += part.texts
-                pool.notes += part.notes
-    yield from pools.values()
+def _copy(corpus: Corpus) -> Corpus:
+    documents = [
+        replace(document, sentences=list(map(replace, document.sentences)), entities=[*document.entities])
+        for document in corpus.documents
+    ]
+    return replace(corpus, documents=documents, notes=[*corpus.notes])
+
+
+def _parts(source: Any, choices: Input) -> list[Part]:
+    """Read one source. The raw texts of a zip, of a brat collection or of one Doccano project count as one export."""
+    if not isinstance(source, str | os.PathLike):
+        return memory.read(source, choices)
+    notes: list[Note] = []
+    files = inputs_at(Path(source), choices, notes)
+    is_zip = all(file.archive is not None for file in files)
+    parts = read_inputs(files, notes)
+    for layout in {part.format for part in parts if part.texts}:
+        if is_zip or layout in (brat.FORMAT, DOCCANO):
+            _pool([part for part in parts if part.format == layout], always=is_zip or layout == brat.FORMAT)
+    return [*parts, Part(str(source), "", notes=notes)]
+
+
+def _pool(parts: list[Part], *, always: bool) -> set[int]:
+    """Move the texts of parts into the first part, or with `always` off into the first that has one of their tasks.
+
+    The result holds the `id` of each part that was emptied.
+    """
+    owners: dict[object, Part] = {}
+    emptied = set()
+    for part in parts:
+        keys = [None] if always else [(text.task, text.text) for text in part.texts if text.task is not None]
+        owner = next((owners[key] for key in keys if key in owners), part)
+        owners.update(dict.fromkeys(keys, owner))
+        if owner is not part:
+            owner.texts += part.texts
+            owner.notes += part.notes
+            part.texts, part.notes = [], []
+            emptied.add(id(part))
+    return emptied
 
 
 def _join(corpora: list[Corpus], strict: bool, tokenizer: Tokenizer | None) -> Corpus:
@@ -110,10 +151,10 @@ def _join(corpora: list[Corpus], strict: bool, tokenizer: Tokenizer | None) -> C
     documents = [document for corpus in corpora for document in corpus.documents]
     if any(document.text is not None for document in documents):
         tokenizer = tokenizer or (corpora[0].tokenizer if len(corpora) == 1 else None)
-        tokenizer = tokenizer or settle_tokenizer(documents)
+        tokenizer = tokenizer or choose_tokenizer(documents)
         stale = [d for corpus in corpora if corpus.tokenizer != tokenizer for d in corpus.documents]
         known = set(notes)
-        notes += [note for note in align(stale, tokenizer) if note not in known]
+        notes += [note for note in dict.fromkeys(align(stale, tokenizer)) if note not in known]
     else:
         tokenizer = None
     for corpus in corpora:

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from kerasner.corpus.formats.fields import TOKEN, find_column
 from kerasner.corpus.formats.parts import Input
-from kerasner.corpus.formats.token_rows import TOKEN, chosen_column, find_column, plain_names
 from kerasner.corpus.types import Note, Place
 from kerasner.errors import KerasnerError
 from kerasner.text.schemes import parse_tag
@@ -58,7 +59,7 @@ def find_roles(
         elif others[0] not in numeric and not _is_token_id(column):
             break
         others.pop(0)
-    named = find_column(plain_names(names[:width]), TOKEN[:5])
+    named = find_column(names[:width], TOKEN)
     token = others[0] if named is None else named
     numbered = token > 0 and 0 in numeric and sum(map(str.isdecimal, columns[0])) > len(columns[0]) / 2
     return Roles(width, token, tag, group, numbered, frozenset(columns[tag]))
@@ -94,25 +95,89 @@ def _tag_column(columns: list[Column], first: Place, notes: list[Note]) -> int:
     if len(with_entities) > 1 and with_entities[0] == 0:
         with_entities.pop(0)
     if len({columns[index] for index in with_entities}) > 1:
-        return _outer(columns, with_entities, first, notes)
+        return int(outer_column({str(at + 1): columns[at] for at in with_entities}, first, notes)) - 1
     if with_entities and (with_entities[0] or not with_outside):
         return with_entities[0]
     return max(with_outside)[1] if with_outside else len(columns) - 1
 
 
-def _outer(columns: list[Column], candidates: list[int], first: Place, notes: list[Note]) -> int:
-    """Pick the first column whose entities hold nearly all those of the others."""
+def chosen_column(tag_column: str, names: Sequence[str], width: int, where: Place) -> int:
+    """Find the column that the user asked for.
+
+    Args:
+        tag_column: A column's name, or its number from 1.
+        names: The columns' names, if they have any.
+        width: The number of columns.
+        where: The header's place, for the message.
+
+    Returns:
+        The column's position from 0.
+
+    Raises:
+        KerasnerError: There is no such column.
+    """
+    if (at := find_column(names, [tag_column])) is not None:
+        return at
+    if tag_column.isdecimal() and 1 <= int(tag_column) <= width:
+        return int(tag_column) - 1
+    known = f", or one of {', '.join(names)}" if names else ""
+    raise KerasnerError(f"{where}: there is no column '{tag_column}'; give a number from 1 to {width}{known}")
+
+
+def best_tag_column(columns: Mapping[str, Sequence[Any]], first: Place, notes: list[Note]) -> str:
+    """Choose among the columns or fields that are named like tags, some of which may hold parts of speech or chunks.
+
+    Args:
+        columns: The values under each name, in order of preference.
+        first: The place of the header or the first record, for messages.
+        notes: Gains a note if several columns hold entity tags.
+
+    Returns:
+        The name of the column to read.
+
+    Raises:
+        KerasnerError: Several columns hold entity tags, and none of them is the outer one.
+    """
+    ranks = {}
+    for name, column in columns.items():
+        tags = {
+            tag: parse_tag(tag) for tag in {tag for tag in column if isinstance(tag, str)} - {"", "-", "_"}
+        }
+        types = {label for _, label in tags.values() if label}
+        are_tags = "O" in tags or (bool(tags) and all(prefix for prefix, _ in tags.values()))
+        ranks[name] = (are_tags and not (types and types <= _PHRASES), are_tags and bool(types))
+    best = max(ranks, key=ranks.__getitem__)
+    rivals = {name: tuple(columns[name]) for name in ranks if ranks[name] == (True, True)}
+    if any(column != rivals[best] for column in rivals.values()):
+        return outer_column(rivals, first, notes)
+    return best
+
+
+def outer_column(columns: Mapping[str, Column], first: Place, notes: list[Note]) -> str:
+    """Of several columns of entity tags, pick the first whose entities hold nearly all those of the others.
+
+    Args:
+        columns: The tags of each column, by its name or number.
+        first: The place of the header or the first row, for messages.
+        notes: Gains a note that names the choice.
+
+    Returns:
+        The name or number of the outer column.
+
+    Raises:
+        KerasnerError: The columns are not nested, so only the user can choose.
+    """
     inside = {
-        index: {at for at, tag in enumerate(columns[index]) if tag not in ("O", "o", "_", "-")}
-        for index in candidates
+        name: {at for at, tag in enumerate(column) if tag not in ("O", "o", "_", "-", "")}
+        for name, column in columns.items()
     }
     anywhere = set().union(*inside.values())
-    numbers = " and ".join(str(index + 1) for index in candidates)
-    outer = next((index for index in candidates if len(inside[index]) >= _OUTER_SHARE * len(anywhere)), None)
+    names = " and ".join(columns)
+    outer = next((name for name in columns if len(inside[name]) >= _OUTER_SHARE * len(anywhere)), None)
     if outer is None:
         raise KerasnerError(
-            f"{first}: columns {numbers} hold entity tags, and none is the outer one; pick one with --tag-column"
+            f"{first}: columns {names} hold entity tags, and none is the outer one; pick one with --tag-column"
         )
-    detail = f"of columns {numbers}, the outer one, {outer + 1}, is read; --tag-column picks another"
+    detail = f"of columns {names}, the outer one, {outer}, is read; --tag-column picks another"
     notes.append(Note("several columns of tags", str(first), detail))
     return outer

@@ -7,6 +7,7 @@ from kerasner.errors import KerasnerError
 
 # A field of another format, a list, or several tags at once.
 _NOT_A_TYPE = re.compile(r"\w=\S|\|[BI]-|^[\[{(\"']|\[\d+\]$|[ ,][BI]-\w|(?: O){2}|[\t\n]")
+_SAMPLE = 1000
 _TOKENS_WITHOUT_O = 50
 _LONGEST_SENTENCE = 5000
 _TOKEN_A_LINE = ("columns", "table", "CoNLL-U")
@@ -22,6 +23,15 @@ def check_plausible(corpus: Corpus) -> None:
                 f"{first.place}: {label[:40]!r} does not look like a type of entity; "
                 "if the tags are in another column or field, name it with --tag-column"
             )
+    spans = [(s, span) for s in sentences[:_SAMPLE] for span in s.spans]
+    own_words = [
+        s for s, span in spans if "".join(span.label.split()) == "".join(s.tokens[span.start : span.end])
+    ]
+    if len(spans) > 1 and len(own_words) > 0.8 * len(spans):
+        raise KerasnerError(
+            f"{own_words[0].place}: each entity's label is its own words, so its type must be in a field that is "
+            "not known; name that field 'label'"
+        )
     all_inside = all(sum(end - start for start, end, _ in s.spans) == len(s.tokens) for s in sentences)
     if all_inside and (tokens := sum(len(s.tokens) for s in sentences)) >= _TOKENS_WITHOUT_O:
         types = ", ".join(label[:20] for label, _ in labels_of(sentences).most_common(3))

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import accumulate, chain
 
-from kerasner.corpus.formats.parts import Part, Tagged
+from kerasner.corpus.formats.parts import Part, TaggedSentence
 from kerasner.corpus.formats.unknowns import UNKNOWN, as_unknown, is_unknown
 from kerasner.corpus.partial import mark_unknown
 from kerasner.corpus.types import Corpus, Document, Note, Place, Sentence, Unknown
@@ -57,7 +57,7 @@ def _dash_is_unknown(part: Part, spellings: dict[str, str]) -> bool:
 
 
 def _beside_dashes(
-    row: Tagged, spans: list[Span], faults: list[int], unknown: list[Unknown]
+    row: TaggedSentence, spans: list[Span], faults: list[int], unknown: list[Unknown]
 ) -> tuple[list[Span], list[int]]:
     """Add the dashes to `unknown`, and with them any entity that runs on into one. Give the other spans and faults."""
     dashes = {at for at, tag in enumerate(row.tags) if tag == UNKNOWN}
@@ -68,11 +68,11 @@ def _beside_dashes(
     return whole, [at for at in faults if at not in cut]
 
 
-def _place(part: Part, row: Tagged, at: int) -> Place:
+def _place(part: Part, row: TaggedSentence, at: int) -> Place:
     return Place(part.name, row.lines[at], row.record)
 
 
-def _drop_language(rows: list[Tagged]) -> None:
+def _drop_language(rows: list[TaggedSentence]) -> None:
     """WikiANN writes its language before every token."""
     match = _LANGUAGE.match(rows[0].tokens[0]) if rows else None
     if (
@@ -85,7 +85,7 @@ def _drop_language(rows: list[Tagged]) -> None:
 
 
 def _without_blanks(
-    part: Part, row: Tagged, spans: list[Span], unknown: list[Unknown]
+    part: Part, row: TaggedSentence, spans: list[Span], unknown: list[Unknown]
 ) -> tuple[list[str], list[Span], list[Unknown]]:
     kept = list(accumulate((bool(token.strip()) for token in row.tokens), initial=0))
     for start, end, _ in spans:
@@ -101,7 +101,7 @@ def _without_blanks(
     return tokens, [Span(kept[start], kept[end], label) for start, end, label in spans], unknown
 
 
-def _checked_spellings(part: Part, rows: list[Tagged]) -> dict[str, str]:
+def _checked_spellings(part: Part, rows: list[TaggedSentence]) -> dict[str, str]:
     """Give each tag with its type in the commonest letter case. Labels that cannot be meant are refused."""
 
     def first(tag: str) -> tuple[Place, str]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from kerasner.corpus.formats.parts import Mark, Marked, Part, Record
-from kerasner.corpus.formats.span_fields import marks_of
+from kerasner.corpus.formats.parts import LabelledText, Part, RawSpan, Record
+from kerasner.corpus.formats.records.span_fields import read_spans
 from kerasner.corpus.types import Note, Place, Unknown
 from kerasner.errors import KerasnerError
 
@@ -41,22 +41,22 @@ def as_unknown(start: int, end: int, label: str) -> Unknown:
 
 def read_binary_answers(records: Iterable[Record], part: Part) -> None:
     """Add a text to `part` for all of Prodigy's yes-or-no answers about it. The rest of that text is unknown."""
-    texts: dict[str, Marked] = {}
+    texts: dict[str, LabelledText] = {}
     for place, fields in records:
         text, answer = fields["text"], fields.get("answer")
-        marks: list[Mark] = marks_of(place, text, fields.get("spans") or [])
+        marks: list[RawSpan] = read_spans(place, text, fields.get("spans") or [])
         # A no to several spans at once does not say which of them is wrong.
         if answer != "accept" and (answer != "reject" or len(marks) != 1):
             part.notes.append(
                 Note("record left out", str(place), "it was skipped, or rejects no single span")
             )
             continue
-        merged = texts.setdefault(text, Marked(place, text, [], unknown=[Unknown(0, len(text))]))
+        merged = texts.setdefault(text, LabelledText(place, text, [], unknown=[Unknown(0, len(text))]))
         unknown = list(merged.unknown)
         if answer == "reject":
             unknown += [Unknown(marks[0].start, marks[0].end, rejected=marks[0].label)] * bool(unknown)
         elif marks:
-            merged.marks.extend(marks)
+            merged.spans.extend(marks)
         else:  # A yes to a text without spans says that it has no entities.
             unknown = []
         texts[text] = merged._replace(unknown=unknown)
