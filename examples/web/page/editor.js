@@ -10,6 +10,8 @@ const MAX_EDITABLE_LINES = 2_000;
 export const editor = byId("text", HTMLTextAreaElement);
 const clearButton = byId("clear", HTMLButtonElement);
 const undoButton = byId("undo-clear", HTMLButtonElement);
+/** What "Undo" brings back. The browser's own history is not enough, since Firefox drops it when the box is hidden. */
+let clearedText = "";
 
 /**
  * Report the user's typing and pasting.
@@ -71,11 +73,13 @@ function offerUndo(isOffered) {
 onClick("clear", () => {
   editor.focus();
   if (!editor.value) return;
+  clearedText = editor.value;
   editor.select();
   document.execCommand("delete");
   offerUndo(true);
 });
 onClick("undo-clear", () => {
   editor.focus();
-  document.execCommand("undo");
+  editor.value = clearedText;
+  editor.dispatchEvent(new InputEvent("input"));
 });

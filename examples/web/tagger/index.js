@@ -1,4 +1,4 @@
-// Text in, entities out, in a browser or in Node.
+// Loads a kerasner model and finds the named entities in a text, in a browser or in Node.
 
 import { check, ModelError, withRecallRequired } from "./model-file.js";
 import { pieces } from "./pieces.js";
@@ -8,41 +8,43 @@ export { ModelError };
 
 /**
  * @typedef {object} Entity Offsets count UTF-16 units, so `text.slice(start, end)` is the entity's text.
- * @property {number} start
- * @property {number} end
- * @property {string} label
+ * @property {number} start The offset of the entity's first character.
+ * @property {number} end The offset after its last character.
+ * @property {string} label Its type, such as "PER".
  * @property {string} text
- * @property {number} score The probability of exactly this entity.
+ * @property {number} score The model's probability that exactly this span is an entity of this type.
  *
  * @typedef {object} Settings
- * @property {number} [recall] Above 0 finds more entities at the price of false ones, and below 0 fewer.
+ * @property {number} [recall] From -20 to 20. Above 0, the model finds more entities, and more false ones.
+ *   Below 0, it finds fewer. The default is 0.
  */
 
 /**
- * Load a model from its bytes, or from a path in Node, or from an address in a browser.
+ * Load a model from its bytes, or from a path in Node, or from a URL in a browser.
  * @param {Uint8Array | ArrayBuffer | string | URL} model
  * @returns {Promise<Tagger>}
+ * @throws {ModelError} If the file is damaged, of another format or not a tagger, or the server refuses it.
  */
 export async function load(model) {
   const file = new Uint8Array(typeof model === "string" || model instanceof URL ? await read(model) : model);
   check(file);
-  env.wasm.numThreads ??= 1; // The graph's steps are too small to share between threads.
+  env.wasm.numThreads ??= 1; // The graph's operations are too small to share between threads.
   const session = await InferenceSession.create(withRecallRequired(file), {
     graphOptimizationLevel: "basic",
-    enableMemPattern: false, // It would keep a plan for every size of text.
+    enableMemPattern: false, // It would keep a memory plan for every length of text.
     logSeverityLevel: 3,
   });
   const { labels } = await session.run(feeds(new Uint8Array(), 0), ["labels"]);
   return new Tagger(session, /** @type {string[]} */ (labels.data));
 }
 
-/** Finds entities. `load` makes one. */
+/** A loaded model, which finds entities in texts. Create one with `load`. */
 export class Tagger {
   #session;
 
   /**
-   * @param {InferenceSession} session
-   * @param {string[]} labels
+   * @param {InferenceSession} session The model's onnxruntime session.
+   * @param {string[]} labels The model's entity types.
    */
   constructor(session, labels) {
     this.#session = session;
@@ -55,6 +57,7 @@ export class Tagger {
    * @param {string} text
    * @param {Settings} [settings]
    * @returns {Promise<Entity[]>}
+   * @throws {TypeError | RangeError} If the text is not a string, or `recall` is out of range.
    */
   async tag(text, settings) {
     const found = [];
@@ -63,10 +66,12 @@ export class Tagger {
   }
 
   /**
-   * Give the entities piece by piece, with how many of the text's units are done, to show progress or stop early.
+   * Tag a text in pieces of up to 32 KB, so that the caller can show progress or stop early.
    * @param {string} text
    * @param {Settings} [settings]
-   * @returns {AsyncGenerator<{entities: Entity[], done: number}>}
+   * @returns {AsyncGenerator<{entities: Entity[], done: number}>} Each piece's entities, with offsets in the whole
+   *   text, and the number of UTF-16 units that have been tagged so far.
+   * @throws {TypeError | RangeError} If the text is not a string, or `recall` is out of range.
    */
   async *tagPieces(text, { recall = 0 } = {}) {
     if (typeof text !== "string") throw new TypeError(`a text must be a string, not ${typeof text}`);
@@ -85,21 +90,31 @@ export class Tagger {
     }
   }
 
-  /** Free the model's memory, which the garbage collector cannot reach. */
+  /**
+   * Free the model's memory, which the garbage collector cannot reach. The tagger cannot be used afterwards.
+   * @returns {Promise<void>}
+   */
   release() {
     return this.#session.release();
   }
 }
 
 /**
- * @param {Uint8Array} bytes
+ * Build the inputs for one run of the model.
+ * @param {Uint8Array} bytes A text in UTF-8.
  * @param {number} recall
+ * @returns {InferenceSession.FeedsType} The tensors by input name.
  */
 function feeds(bytes, recall) {
   return { text: new Tensor("uint8", bytes), recall: new Tensor("float32", [recall], []) };
 }
 
-/** @param {string | URL} place */
+/**
+ * Read a file in Node, or download it in a browser.
+ * @param {string | URL} place A path or a URL.
+ * @returns {Promise<Uint8Array | ArrayBuffer>}
+ * @throws {ModelError} If the server answers with an error.
+ */
 async function read(place) {
   const files = globalThis.process?.getBuiltinModule?.("node:fs/promises");
   if (files) return files.readFile(place);

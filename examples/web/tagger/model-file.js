@@ -1,7 +1,9 @@
-// Checking a model file before onnxruntime sees it. Only the few protobuf fields that are needed are read.
+// Checks a model file before onnxruntime sees it. Only the few protobuf fields that are needed are read.
 
+// Field numbers in onnx.proto, and the protobuf wire types of integers and of length-delimited values.
 const [GRAPH, METADATA, INITIALIZER, TENSOR_NAME, KEY, VALUE] = [7, 14, 5, 8, 1, 2];
 const [VARINT, SIZED] = [0, 2];
+/** The size in bytes of the metadata entry that ends the file. It holds the checksum of all that precedes it. */
 const CHECKSUM_ENTRY = 31;
 const NO_MODEL =
   "This is not a kerasner model, or it is cut short. Use the model.onnx that `kerasner train` writes.";
@@ -13,8 +15,9 @@ export class ModelError extends Error {
 }
 
 /**
- * Throw a ModelError unless the bytes are a whole tagger of format 2.
+ * Check that a file is an undamaged tagger of format 2.
  * @param {Uint8Array} file
+ * @throws {ModelError} If it is not.
  */
 export function check(file) {
   const metadata = new Map(fields(file, METADATA).map((entry) => [textOf(entry, KEY), textOf(entry, VALUE)]));
@@ -40,9 +43,10 @@ export function check(file) {
 }
 
 /**
- * Give a copy in which `recall` is a required input, because onnxruntime-web feeds no optional one.
+ * Make `recall` a required input, because onnxruntime-web cannot feed an optional one.
  * An input is optional when an initializer has its name, so that initializer gets another name of the same length.
  * @param {Uint8Array} file
+ * @returns {Uint8Array} A changed copy of the file.
  */
 export function withRecallRequired(file) {
   const copy = new Uint8Array(file);
@@ -53,9 +57,11 @@ export function withRecallRequired(file) {
 }
 
 /**
- * Give views of the bodies of a message's fields that have this number.
+ * Find the length-delimited fields of a protobuf message that have a given field number.
  * @param {Uint8Array} message
  * @param {number} number
+ * @returns {Uint8Array[]} Each field's value, as a view that shares the message's memory.
+ * @throws {ModelError} If the message is malformed or cut short.
  */
 function fields(message, number) {
   const found = [];
@@ -78,14 +84,20 @@ function fields(message, number) {
 }
 
 /**
+ * Read a string field of a protobuf message.
  * @param {Uint8Array} message
  * @param {number} number
+ * @returns {string} The field's value, or "" if the message has no such field.
  */
 function textOf(message, number) {
   return decoder.decode(fields(message, number)[0]);
 }
 
-/** @param {Uint8Array} bytes */
+/**
+ * Compute the CRC-32 checksum that zlib computes, which browsers do not provide.
+ * @param {Uint8Array} bytes
+ * @returns {string} Eight hexadecimal digits.
+ */
 function crc32(bytes) {
   const table = Int32Array.from({ length: 256 }, (_, byte) => {
     let value = byte;

@@ -12,7 +12,12 @@ const skip = !FIREFOX && "Firefox is not on PATH";
 test("in Firefox, the page tags typed text and a file, and undoes Clear", { skip }, async (context) => {
   const { address, folder, close } = await servePage();
   context.after(close);
-  const browser = await launch({ browser: "firefox", executablePath: FIREFOX, timeout: 120_000 });
+  const browser = await launch({
+    browser: "firefox",
+    executablePath: FIREFOX,
+    timeout: 120_000,
+    extraPrefsFirefox: { "network.dns.disabled": true }, // This keeps Firefox's own services offline.
+  });
   context.after(() => browser.close());
   const [page] = await browser.pages();
   page.setDefaultTimeout(120_000);
@@ -30,6 +35,9 @@ test("in Firefox, the page tags typed text and a file, and undoes Clear", { skip
   await page.keyboard.type("Maria Okafor flew to Germany.");
   assert.deepEqual(await highlighted(), ["Maria Okafor/PER", "Germany/LOC"]);
 
+  await page.click("#clear");
+  assert.deepEqual(await highlighted(), []);
+
   const file = join(folder, "weather.txt");
   await writeFile(file, "It rained in Kenya.\r\n");
   await (await page.$("input#files-input"))?.uploadFile(file);
@@ -37,8 +45,6 @@ test("in Firefox, the page tags typed text and a file, and undoes Clear", { skip
   assert.deepEqual(await highlighted(), ["Kenya/LOC"]);
 
   await page.click("#back");
-  await page.click("#clear");
-  assert.deepEqual(await highlighted(), []);
   await page.click("#undo-clear");
   assert.deepEqual(await highlighted(), ["Maria Okafor/PER", "Germany/LOC"]);
   assert.deepEqual(errors, []);
