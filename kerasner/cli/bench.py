@@ -1,3 +1,5 @@
+"""The `bench` command."""
+
 import json
 import time
 from itertools import islice
@@ -16,8 +18,8 @@ def command(
     text: Annotated[
         Path | None, Option(help="Your own sentences, one a line. Default: made-up ones.")
     ] = None,
-    sentences: Annotated[int, Option(min=1, help="How many to tag.")] = 5000,
-    threads: Annotated[int, Option(min=0, help="0 for all cores.")] = 1,
+    sentences: Annotated[int, Option(min=1, help="How many sentences to tag.")] = 5000,
+    threads: Annotated[int, Option(min=0, help="The number of threads, or 0 for all cores.")] = 1,
     as_json: options.AsJson = False,
     encoding: options.Encoding = "utf-8",
 ) -> None:

@@ -27,4 +27,4 @@ def command(runs_a: Runs, runs_b: Runs, as_json: options.AsJson = False) -> None
             [[part, r.a, r.b, f"{100 * r.difference:+.2f}", f"{r.p:.3f}"] for part, r in results.items()],
         )
     if min(first.a.runs, first.b.runs) < 4:
-        say("note: with three runs on each side, p cannot go below 0.1")
+        say("note: so few runs can seldom show a difference; with three on each side, p cannot go below 0.1")

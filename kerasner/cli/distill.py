@@ -13,7 +13,7 @@ from kerasner.errors import KerasnerError
 def command(
     more_text: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None,
     teacher: Annotated[
-        str | None, Option(help="A Hugging Face token classifier: its name or folder.")
+        str | None, Option(help="The name or folder of a Hugging Face token classifier or a spaCy pipeline.")
     ] = None,
     text: Annotated[
         list[Path] | None, Option(metavar="FILE...", help="Plain text or JSON Lines to label.")
@@ -36,7 +36,7 @@ def command(
     lexicons: options.Lexicons = None,
     resume: options.Resume = False,
 ) -> None:
-    """Train a tagger on text that a transformer labels, with or without labelled data."""
+    """Train a tagger on text that a larger model labels, with or without labelled data."""
     from kerasner.config.settings import TaggerConfig
     from kerasner.jobs.setup import config_and_folder
     from kerasner.jobs.train import run_training

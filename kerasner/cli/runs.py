@@ -13,12 +13,24 @@ if TYPE_CHECKING:
 
 
 def given(**options: Any) -> dict[str, Any]:
-    """Keep the options that the user gave, so that the others do not override a config."""
+    """Keep the options that the user gave, so that the defaults of the others do not override a config.
+
+    Args:
+        **options: A command's options, by the names of their settings.
+
+    Returns:
+        Those that are not None, False or an empty list.
+    """
     return {name: value for name, value in options.items() if value is not False and value not in (None, [])}
 
 
 def print_rates(heading: str, rows: Mapping[str, "Rates"]) -> None:
-    """Print a row of precision, recall and F1 for each name."""
+    """Print a table of precision, recall and F1. A row without labelled entities shows "n/a".
+
+    Args:
+        heading: The heading of the first column.
+        rows: The scores for each row, by name.
+    """
     print_table(
         [heading, "precision", "recall", "F1", "count"],
         [
@@ -46,7 +58,13 @@ def print_notes(notes: Iterable[str]) -> None:
 
 
 def print_run(heading: str, run: "FinishedRun[Any]", folder: Path) -> None:
-    """Print a run's scores, and say where its files are."""
+    """Print a run's scores, and say where its files are.
+
+    Args:
+        heading: The heading of the table's first column.
+        run: The finished run.
+        folder: Its folder, as the user named it.
+    """
     print_rates(heading, run.scores)
     print_notes(run.notes)
     say(f"wrote {folder / 'model.onnx'} and {folder / 'report.html'}")

@@ -12,10 +12,10 @@ from kerasner.console import say
 def command(
     files: Annotated[list[str], Argument(help="Plain or .jsonl files, compressed or not, or folders.")],
     output: Annotated[Path, Option("--output", "-o", help="The file to make, for --vectors.")],
-    size: Annotated[int, Option(min=1)] = 50,
-    epochs: Annotated[int, Option(min=1)] = 5,
+    size: Annotated[int, Option(min=1, help="The number of dimensions.")] = 50,
+    epochs: Annotated[int, Option(min=1, help="How many passes to make over the text.")] = 5,
     min_count: Annotated[int, Option(min=1, help="Leave out rarer words.")] = 3,
-    seed: Annotated[int, Option(min=0)] = 1,
+    seed: Annotated[int, Option(min=0, help="The random seed.")] = 1,
     threads: Annotated[int, Option(min=1, help="More than one makes results vary from run to run.")] = 1,
     encoding: options.Encoding = "utf-8",
 ) -> None:

@@ -1,4 +1,12 @@
-"""Partial labels: tokens whose tag is unknown, or of which only some tags are ruled out."""
+"""Partial labels: tokens whose tag is unknown, or for which only some tags are ruled out.
+
+`Sentence.uncertain` maps the index of each such token to a dict of weights, which takes one of three forms:
+
+- An empty dict allows every tag.
+- A dict of zeros rules out its keys and allows the rest. A key is a type, such as "PER", or a BIOES tag, such as
+  "S-PER".
+- A dict with positive weights holds a teacher's probabilities of tags, and allows only those tags.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -16,21 +24,46 @@ _MAX_UNKNOWN_SHARE = 0.05
 
 
 def allows(weights: Mapping[str, float], tag: str) -> bool:
-    """Say whether a token with these entries in `Sentence.uncertain` may have a BIOES tag."""
+    """Say whether an uncertain token may have a tag.
+
+    Args:
+        weights: The token's entry in `Sentence.uncertain`.
+        tag: A BIOES tag, such as "B-PER".
+
+    Returns:
+        False if the labels rule the tag out.
+    """
     if any(weights.values()):
         return weights.get(tag, 0) > 0
     return {name.casefold() for name in weights}.isdisjoint([tag.casefold(), tag[2:].casefold()])
 
 
 def may_be_entity(sentence: Sentence, span: Span) -> bool:
-    """Say whether the labels leave it open that a span of tokens is an entity."""
+    """Say whether partial labels leave it open that a span is an entity.
+
+    Args:
+        sentence: The labelled sentence.
+        span: A span of its tokens, with a type.
+
+    Returns:
+        True if every token of the span is uncertain and allows its tag in that entity. A prediction of such a span
+        can be neither confirmed nor refuted.
+    """
     uncertain, size = sentence.uncertain or {}, span.end - span.start
     tags = to_bioes([Span(0, size, span.label)], size)
     return all(at in uncertain and allows(uncertain[at], tag) for at, tag in enumerate(tags, span.start))
 
 
 def knows_no_outside(sentence: Sentence) -> bool:
-    """Say whether nothing in a sentence shows where a type's entities are not, apart from rejected spans."""
+    """Say whether a sentence has no negative evidence, so that tagging every token as an entity costs no loss.
+
+    Args:
+        sentence: The labelled sentence.
+
+    Returns:
+        True if every token outside its marked entities is uncertain, and no whole type is ruled out for any of them.
+        Single tags that a rejected span rules out do not count.
+    """
     uncertain = sentence.uncertain or {}
     inside = sum(end - start for start, end, _ in sentence.spans)
     is_open = all(name[1:2] == "-" for weights in uncertain.values() for name in weights)
@@ -38,7 +71,12 @@ def knows_no_outside(sentence: Sentence) -> bool:
 
 
 def leave_open(documents: Iterable[Document], labelled_for: Iterable[str] = ()) -> None:
-    """Make each unmarked token unknown, except that it is in no entity of the types in `labelled_for`."""
+    """Mark every token outside the labelled entities as unknown, in place.
+
+    Args:
+        documents: The documents to change.
+        labelled_for: The types for which the labels are complete. These stay ruled out for the unknown tokens.
+    """
     weights = dict.fromkeys(sorted(labelled_for), 0.0)
     for document in documents:
         for sentence in document.sentences:
@@ -49,9 +87,12 @@ def leave_open(documents: Iterable[Document], labelled_for: Iterable[str] = ()) 
 
 
 def mark_unknown(sentences: Sequence[Sentence], stretches: Sequence[Unknown]) -> None:
-    """Make the tokens in `stretches` uncertain, except those of entities.
+    """Mark the tokens in some stretches of a document as unknown, in place. Tokens of entities stay as they are.
 
-    Stretches count characters where the sentences have offsets, and otherwise tokens.
+    Args:
+        sentences: The document's sentences.
+        stretches: What is unknown. They count characters if the sentences have offsets, and otherwise tokens from the
+            start of the document.
     """
     tokens = [(s, at, tag) for s in sentences for at, tag in enumerate(s.tags)]
     offsets = [pair for sentence in sentences for pair in sentence.offsets or ()]
@@ -69,7 +110,14 @@ def mark_unknown(sentences: Sequence[Sentence], stretches: Sequence[Unknown]) ->
 
 
 def unknown_tokens(sentence: Sentence) -> list[Unknown]:
-    """Give the runs of a sentence's tokens of which the same is unknown."""
+    """Describe a sentence's uncertain tokens as stretches.
+
+    Args:
+        sentence: The labelled sentence.
+
+    Returns:
+        A stretch of tokens for each run of uncertain tokens that have the same weights.
+    """
     uncertain, runs = sentence.uncertain or {}, []
     for weights, group in groupby(range(len(sentence.tokens) if uncertain else 0), uncertain.get):
         if weights is not None:
@@ -79,7 +127,14 @@ def unknown_tokens(sentence: Sentence) -> list[Unknown]:
 
 
 def unknown_characters(document: Document) -> list[Unknown]:
-    """Give the `unknown_tokens` of a document that has a raw text, as offsets into it."""
+    """Describe a raw text's uncertain tokens as stretches of characters.
+
+    Args:
+        document: A document that has a raw text.
+
+    Returns:
+        The `unknown_tokens` of its sentences, with offsets into that text.
+    """
     return [
         run._replace(start=sentence.offsets[run.start][0], end=sentence.offsets[run.end - 1][1])
         for sentence in document.sentences

@@ -1,4 +1,4 @@
-"""The parts of a data set, and cutting a dev set or folds from the training part."""
+"""The train, dev and test splits of a data set, and holding out a dev set or folds from the training data."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,13 +11,19 @@ from kerasner.corpus.types import Document, Sentence, labels_of, sentences_of
 from kerasner.errors import KerasnerError
 from kerasner.text.tags import Span
 
-_ENOUGH_DOCUMENTS = 30
-"""With fewer documents that have entities, a dev set of whole ones would say too little."""
+_MIN_DOCUMENTS = 30
+"""If fewer documents than this have entities, the dev set is made of sentences and not of whole documents."""
 _MAX_UNLABELLED_DEV = 2000
 
 
 class Splits(NamedTuple):
-    """The documents for training, for choosing between models, and for the final score. A part may be empty."""
+    """The splits of a data set. Any of them may be empty.
+
+    Attributes:
+        train: The documents to train on.
+        dev: The documents that choose between epochs and between models.
+        test: The documents for the final score.
+    """
 
     train: list[Document]
     dev: list[Document]
@@ -29,14 +35,26 @@ class Splits(NamedTuple):
 
 
 def split_off_dev(splits: Splits, share: float, *, by_document: bool = True) -> Splits:
-    """Move `share` of the training set to the dev set, the same part for every seed.
+    """Hold out a part of the training set as the dev set. The part is the same for every training seed.
 
-    Whole documents move where there are enough of them, so that a text's names are on one side only. Otherwise
-    sentences do. Copies stay together, and every type stays in the training set.
+    The sample is stratified by whether a unit has entities. Exact copies stay on the same side, and every entity type
+    keeps at least one example in the training set.
+
+    Args:
+        splits: The data, whose dev set is replaced.
+        share: The share of the training set to hold out.
+        by_document: Whether to hold out whole documents, so that a text's names are on one side only. Sentences are
+            held out anyway if fewer than 30 documents have entities.
+
+    Returns:
+        The new splits.
+
+    Raises:
+        KerasnerError: If no entity can be held out.
     """
     documents = splits.train
     named = sum(any(sentence.spans for sentence in document.sentences) for document in documents)
-    if by_document and named >= _ENOUGH_DOCUMENTS:
+    if by_document and named >= _MIN_DOCUMENTS:
         held = _held_out([document.sentences for document in documents], share)
     else:
         held = _held_out([[sentence] for sentence in sentences_of(documents)], share)
@@ -57,14 +75,35 @@ def split_off_dev(splits: Splits, share: float, *, by_document: bool = True) -> 
 
 
 def split_off_small_dev(splits: Splits, share: float) -> Splits:
-    """Cut a dev set from sentences of plain text, of which there may be far more than scoring needs."""
+    """Hold out a dev set from automatically labelled text, of which there may be far more than scoring needs.
+
+    Args:
+        splits: The data, whose dev set is replaced.
+        share: The share of the training set to hold out, up to about 2,000 documents.
+
+    Returns:
+        The new splits.
+    """
     return split_off_dev(splits, min(share, _MAX_UNLABELLED_DEV / len(splits.train)))
 
 
 def split_into_folds(documents: Sequence[Document], count: int, seed: int = 0) -> list[list[Document]]:
-    """Deal the documents into `count` folds with about as many entities each. Another `seed` gives another deal.
+    """Split documents into folds that have about the same number of entities.
 
-    Copies stay together. Where too few documents have entities, their sentences are dealt.
+    The documents are shuffled. Each one with entities then joins the fold that has the fewest entities so far, and
+    each one without joins the fold that has the fewest documents. Exact copies stay in the same fold. If fewer than
+    `count` documents have entities, sentences are split in their place.
+
+    Args:
+        documents: The labelled documents.
+        count: The number of folds.
+        seed: The seed of the shuffle.
+
+    Returns:
+        The documents of each fold.
+
+    Raises:
+        KerasnerError: If fewer than `count` sentences have entities.
     """
 
     def grouped(units: Sequence[Document]) -> list[tuple[int, list[Document]]]:
@@ -93,7 +132,14 @@ def split_into_folds(documents: Sequence[Document], count: int, seed: int = 0) -
 def with_training_documents(
     folds: Sequence[list[Document]],
 ) -> Iterator[tuple[list[Document], list[Document]]]:
-    """Yield each fold, with the documents of all the others."""
+    """Pair each fold with the data that its model is trained on.
+
+    Args:
+        folds: The documents of each fold.
+
+    Yields:
+        The documents of one fold, and those of all the other folds.
+    """
     for held in folds:
         yield held, [document for fold in folds if fold is not held for document in fold]
 

@@ -1,4 +1,4 @@
-"""How far the entities' scores, and an F1, can be trusted."""
+"""Calibration of the entities' scores, and bootstrap confidence intervals for F1."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,7 +12,13 @@ _BINS = 10
 
 
 class Bin(NamedTuple):
-    """Predicted entities of similar score: their mean score, the share that is right, and their number."""
+    """One bin of a reliability diagram: the predicted entities whose scores lie in the same tenth.
+
+    Attributes:
+        score: Their mean score.
+        precision: The share of them that is right.
+        entities: Their number.
+    """
 
     score: float
     precision: float
@@ -20,7 +26,14 @@ class Bin(NamedTuple):
 
 
 def reliability(passages: Sequence[Passage]) -> list[Bin]:
-    """Sort the predicted entities into ten bins by score, and give those that are not empty."""
+    """Compute a reliability diagram, with ten bins of equal width.
+
+    Args:
+        passages: The labels and predictions, from `predict`.
+
+    Returns:
+        The bins that are not empty, in order of score.
+    """
     bins = defaultdict(list)
     for passage in passages:
         gold = set(passage.gold)
@@ -30,13 +43,32 @@ def reliability(passages: Sequence[Passage]) -> list[Bin]:
 
 
 def calibration_error(passages: Sequence[Passage]) -> float:
-    """Give the mean gap between an entity's score and the share of entities like it that are right."""
+    """Compute the expected calibration error: the mean of |score - precision| over the bins, weighted by size.
+
+    Args:
+        passages: The labels and predictions, from `predict`.
+
+    Returns:
+        A number from 0, for perfect calibration, to 1.
+    """
     bins = reliability(passages)
     return sum(abs(b.score - b.precision) * b.entities for b in bins) / max(sum(b.entities for b in bins), 1)
 
 
 def f1_intervals(passages: Sequence[Passage], draws: int = 1000) -> dict[str | None, list[float]]:
-    """Give 95% intervals from resampling the sentences, for each type and, under None, for all."""
+    """Compute 95% confidence intervals for F1 with the percentile bootstrap over sentences.
+
+    Each draw samples as many sentences as there are, with replacement. Every labelled entity and every predicted
+    entity is one event, which is right if the other side has it too. F1 = 2 TP / (labelled + predicted) is then the
+    share of the events that are right, each weighted by how often its sentence was drawn.
+
+    Args:
+        passages: The labels and predictions, from `predict`.
+        draws: The number of bootstrap samples. The random seed is fixed.
+
+    Returns:
+        The 2.5th and 97.5th percentiles of F1 for each type, and under None for all types together.
+    """
     events = [
         (number, span.label, span in other)
         for number, (_, gold, predicted, _) in enumerate(passages)

@@ -22,14 +22,26 @@ _THRESHOLDS = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 @dataclass(frozen=True)
 class ThresholdScores(Rates):
-    """A detector's rates per token at a `threshold`, and in `entities` for whole stretches of flagged tokens."""
+    """A detector's scores at one threshold. The inherited precision, recall and F1 count tokens.
+
+    Attributes:
+        entities: The scores for whole entities, where a run of flagged tokens counts as one predicted entity.
+        threshold: A word is flagged if no class has this probability.
+    """
 
     entities: Rates
     threshold: float
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        """Read the scores as `metrics.json` holds them."""
+        """Read stored scores.
+
+        Args:
+            stored: The scores as `metrics.json` holds them.
+
+        Returns:
+            The scores, with NaN for those that were not measured.
+        """
         stored = null_to_nan(dict(stored))
         values = {**stored, "entities": Rates(**stored["entities"])}
         if "curve" in stored:
@@ -39,7 +51,12 @@ class ThresholdScores(Rates):
 
 @dataclass(frozen=True)
 class DetectionScores(ThresholdScores):
-    """A detector's scores, with its `accuracy` over all classes and a `curve` over other thresholds."""
+    """A detector's scores at its chosen threshold, and at others.
+
+    Attributes:
+        accuracy: The share of tokens that get the right class: their own word's class, or "entity".
+        curve: The scores at a fixed series of thresholds.
+    """
 
     accuracy: float
     curve: list[ThresholdScores] = field(repr=False)
@@ -64,7 +81,16 @@ class DetectionScores(ThresholdScores):
 
 
 class Truth:
-    """What flags are scored against. The tokens of entities whose text is an entity in `seen_in` do not count."""
+    """The gold labels against which a detector's flags are scored. Tokens with unknown labels do not count.
+
+    Args:
+        gold: The labelled sentences.
+        seen_in: Other labelled sentences. An entity whose text is also an entity there does not count.
+
+    Attributes:
+        inside: Whether each token is in an entity, for all sentences concatenated. Shape (tokens,).
+        has_precision: Whether the labels are complete enough to measure precision.
+    """
 
     def __init__(self, gold: Sequence[Sentence], seen_in: Sequence[Sentence] = ()) -> None:
         seen = {sentence.text_of(span) for sentence in seen_in for span in sentence.spans}
@@ -83,7 +109,14 @@ class Truth:
                     self._entities.add((first + span.start, first + span.end))
 
     def score(self, flags: NDArray[np.bool_]) -> tuple[Rates, Rates]:
-        """Give the rates per token, as the paper does, and those for whole stretches of flagged tokens."""
+        """Score a detector's flags.
+
+        Args:
+            flags: Whether each token was flagged, for all sentences concatenated. Shape (tokens,).
+
+        Returns:
+            The scores per token, which the paper reports, and the scores per whole entity.
+        """
         flags, wanted = flags & self._counted, self.inside & self._counted
         found = runs(flags, self._bounds)
         tokens = rates(int((flags & wanted).sum()), int(flags.sum()), int(wanted.sum()))
@@ -97,7 +130,17 @@ def score_detector(
     threshold: float | None = None,
     seen_in: Sequence[Sentence] = (),
 ) -> DetectionScores:
-    """Score a detector at `threshold`, or at its own, leaving out the entities of `seen_in`."""
+    """Score a detector on labelled sentences.
+
+    Args:
+        detector: The model.
+        gold: The labelled sentences.
+        threshold: The threshold to score at. The default is the model's own.
+        seen_in: Labelled sentences whose entities are left out of the score.
+
+    Returns:
+        The scores at that threshold, with a curve over other thresholds.
+    """
     threshold = detector.threshold if threshold is None else threshold
     truth, reading = Truth(gold, seen_in), detector.read([sentence.tokens for sentence in gold])
     right = reading.own_classes.copy()
@@ -115,7 +158,17 @@ def score_detector(
 def detection_report(
     title: str, scores: DetectionScores, sources: Sequence[Source], history: Sequence[Epoch] = ()
 ) -> str:
-    """Give an HTML page of the scores against the threshold, and the learning curves if there is a `history`."""
+    """Make the page that reports on a detector.
+
+    Args:
+        title: The page's heading.
+        scores: The detector's scores.
+        sources: The data that the model was made from.
+        history: The epochs of training. If there are any, the page has learning curves.
+
+    Returns:
+        A self-contained HTML page.
+    """
 
     def chart(unit: str, points: list[tuple[float, Rates]]) -> Chart:
         names = ("precision", "recall", "F1") if scores.has_precision else ("recall",)

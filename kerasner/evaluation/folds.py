@@ -1,4 +1,4 @@
-"""What the folds of a cross-validation say together: a mean, its interval, and a learning curve."""
+"""Summarising a cross-validation: mean scores, their confidence intervals, and learning curves."""
 
 import math
 import statistics
@@ -14,7 +14,13 @@ _SMALL_GAIN = 0.01
 
 @dataclass(frozen=True)
 class Estimate:
-    """The mean of the folds' values, and the ends of its 95% interval."""
+    """A mean over the folds, with its 95% confidence interval.
+
+    Attributes:
+        mean: The mean, or NaN if the labels cannot measure it.
+        low: The lower end of the interval.
+        high: The upper end.
+    """
 
     mean: float
     low: float
@@ -28,9 +34,14 @@ class Estimate:
 
 @dataclass(frozen=True)
 class FoldScores:
-    """The F1 of one type, or of all. `curve` has its mean after training on each share of the data.
+    """The cross-validated scores of one entity type, or of all types together.
 
-    `gain` is what the last doubling of the data added, and `support` counts the labelled entities.
+    Attributes:
+        f1: The F1 of the models that were trained on all of their data.
+        curve: The mean F1 at each share of the training data, from the smallest share to all of it.
+        gain: The F1 with all of the data minus the F1 with half of it, or None if no curve was measured.
+        support: The number of labelled entities.
+        recall: The recall of the models that were trained on all of their data.
     """
 
     f1: Estimate
@@ -58,7 +69,20 @@ class FoldScores:
 
 
 def estimate(values: Sequence[float], lowest: float = 0.0) -> Estimate:
-    """Give Student's interval, widened as Nadeau and Bengio (2003) do, since the folds share their training data."""
+    """Estimate a mean with the corrected resampled t interval of Nadeau and Bengio (2003).
+
+    The folds' models share most of their training data, so their scores are correlated, and the usual standard error
+    s / sqrt(k) for k folds is too small. The correction adds the ratio of test size to training size, 1 / (k - 1):
+
+        mean ± t(0.975, k - 1) * s * sqrt(1 / k + 1 / (k - 1))
+
+    Args:
+        values: One value for each fold.
+        lowest: The lowest possible value. The interval is clipped to lie between this and 1.
+
+    Returns:
+        The mean and its 95% interval. With a single value, the interval is the whole range.
+    """
     from scipy.stats import t
 
     mean, count = statistics.fmean(values), len(values)
@@ -67,12 +91,20 @@ def estimate(values: Sequence[float], lowest: float = 0.0) -> Estimate:
     if count < 2:
         return Estimate(mean, lowest, 1.0)
     error = statistics.stdev(values) * math.sqrt(1 / count + 1 / (count - 1))
-    reach = float(t.ppf(0.975, count - 1)) * error
-    return Estimate(mean, max(mean - reach, lowest), min(mean + reach, 1.0))
+    half_width = float(t.ppf(0.975, count - 1)) * error
+    return Estimate(mean, max(mean - half_width, lowest), min(mean + half_width, 1.0))
 
 
 def summarise(scores: Sequence[Sequence[Scores]], label: str | None = None) -> FoldScores:
-    """Sum up a type, or all, from each fold's scores at each share. Folds without such an entity do not count."""
+    """Summarise the folds' scores for one type or for all. A fold with no such entity is left out.
+
+    Args:
+        scores: For each fold, its scores at each share of the training data, from the smallest share to all of it.
+        label: An entity type, or None for all types together.
+
+    Returns:
+        The means, intervals and learning curve.
+    """
     nothing = Rates(0, 0, 0, 0)
     folds = [[s if label is None else s.types.get(label, nothing) for s in fold] for fold in scores]
     folds = [fold for fold in folds if fold[-1].support]
@@ -108,7 +140,18 @@ def folds_page(
     folds: int,
     notes: Sequence[str] = (),
 ) -> str:
-    """Give an HTML page with each type's score and learning curve. The row for all types has the name None."""
+    """Make the page that reports on a cross-validation.
+
+    Args:
+        title: The page's heading.
+        rows: The scores of each type, and under None those of all types together.
+        shares: The shares of the training data at which the curves have a point.
+        folds: The number of folds.
+        notes: Sentences to show above the scores.
+
+    Returns:
+        A self-contained HTML page.
+    """
     curves = {
         name: Chart(
             "% of the labels",

@@ -1,7 +1,7 @@
 """Suspected label errors as a page to read, and as corrected records for a labelling tool."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
@@ -16,6 +16,7 @@ from kerasner.text.tags import Span
 
 MAX_FIXES = 100
 """The number of different fixes that go into the page and into the labelling tools' files."""
+_MAX_UNLIKELY_FIXES = 30
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,8 @@ class Corrections(Tasks):
         return records
 
 
-def likely_fixes(errors: Sequence[LabelError]) -> list[list[LabelError]]:
-    """Group the suspected errors that are more likely real than not by their fix.
+def group_by_fix(errors: Iterable[LabelError]) -> list[list[LabelError]]:
+    """Group the suspected errors that have the same fix.
 
     Args:
         errors: Disagreements with the labels, those with most evidence first.
@@ -60,8 +61,7 @@ def likely_fixes(errors: Sequence[LabelError]) -> list[list[LabelError]]:
     """
     groups = defaultdict(list)
     for error in errors:
-        if error.is_likely:
-            groups[error.fix].append(error)
+        groups[error.fix].append(error)
     return list(groups.values())
 
 
@@ -70,21 +70,25 @@ def label_errors_page(title: str, errors: Sequence[LabelError]) -> str:
 
     Args:
         title: The page's heading.
-        errors: Disagreements with the labels, those with most evidence first. Unlikely ones are only counted.
+        errors: Disagreements with the labels, those with most evidence first. Unlikely ones are shown apart.
 
     Returns:
         A self-contained HTML page.
     """
-    fixes, rows = likely_fixes(errors), []
-    for same in fixes[:MAX_FIXES]:
+
+    def row(same: list[LabelError]) -> tuple[object, ...]:
         mistake = same[0].mistake
         suggested = filter(None, [mistake.predicted])
-        rows.append((same, marked_context(mistake, mistake.gold), marked_context(mistake, suggested)))
+        return same, marked_context(mistake, mistake.gold), marked_context(mistake, suggested)
+
+    fixes = group_by_fix(error for error in errors if error.is_likely)
+    others = group_by_fix(error for error in errors if not error.is_likely)
     likely = sum(map(len, fixes))
     return render(
         "label_errors.html",
         title=title,
-        rows=rows,
+        rows=list(map(row, fixes[:MAX_FIXES])),
+        unlikely_rows=list(map(row, others[:_MAX_UNLIKELY_FIXES])),
         fixes=len(fixes),
         likely=likely,
         unlikely=len(errors) - likely,
@@ -110,7 +114,8 @@ def correction_tasks(
     """
     document_of = {id(sentence): document for document in documents for sentence in document.sentences}
     records: dict[int, list[LabelError]] = defaultdict(list)
-    for error in (error for same in likely_fixes(errors)[:MAX_FIXES] for error in same):
+    fixes = group_by_fix(error for error in errors if error.is_likely)[:MAX_FIXES]
+    for error in (error for same in fixes for error in same):
         passage = error.mistake.passage
         records[id(document_of[id(passage.sentence)] if passage.is_raw else passage.sentence)].append(error)
     tasks, unknown = [], []

@@ -1,4 +1,28 @@
-"""Labels that are likely to be wrong or missing, found by models that had not seen them."""
+"""Finding label errors: places where models that were not trained on a label prefer another answer.
+
+**Candidates.** Every model tags every document, at its usual threshold and again at a high recall. Each disagreement
+with the labels proposes a fix, which removes the entities `old` and adds at most one entity `new`.
+
+**Evidence.** Let L(m, s) be the log-odds under model m that span s is an entity, against all of its tokens being O.
+The model's preference for a fix is L(m, new) minus the sum of L(m, s) over `old`. Let `held_out` be the mean
+preference of the models that were not trained on the document, and `seen` that of the models that were. A fix with
+`held_out` <= 0 is dropped. For the others,
+
+    evidence = 0.5 d(held_out) + 0.5 d(seen) + consistency + prior - 5
+
+- d(x) = 4 asinh(x / 4) damps large log-odds, because a model can be both certain and wrong.
+- `seen` separates hard examples from errors. A briefly trained model learns a right label that is merely hard, but
+  still disagrees with a wrong one.
+- `consistency` uses the other labels of the same words. For each word whose type would change, let n_new and n_old
+  count the word's occurrences with the new type and with the old type, this occurrence included. The word scores 0.6
+  log((1 + n_new) / n_old) with counts from the whole corpus, plus 1.25 times the same with counts from within three
+  sentences or records. The words' scores are averaged.
+- `prior` is -4 for a fix that only removes an entity, -3 for one that changes several things at once, and else 0.
+- The constant -5 is the prior against any label being wrong. It moves the point of even odds to 0.
+
+The evidence is an estimate of the log-odds that the fix is right. Of overlapping fixes, the one with most evidence is
+kept.
+"""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -27,14 +51,24 @@ _CORPUS_WEIGHT, _NEARBY_WEIGHT = 0.6, 1.25
 """The weights of how the same words are labelled in the whole corpus, and in the nearby sentences or records."""
 _NEARBY_RECORDS = 3
 _PRIOR_OF_REMOVAL, _PRIOR_OF_SEVERAL_CHANGES = -4.0, -3.0
-"""People seldom mark what is no entity, or get several things wrong about one, and models often do."""
+"""People seldom mark words that are not an entity, or get several things wrong about one, but models often do."""
+_PRIOR_OF_ANY_ERROR = -5.0
+"""Most labels are right. With this offset, about half of the fixes whose evidence is near 0 restored the original
+label in CoNLL-2003's training data, after 2% of its entities had been corrupted."""
 
 
 @dataclass(frozen=True)
 class LabelError:
-    """A place where the labels and a model disagree. `fix` says in words what to change.
+    """A suspected error in the labels.
 
-    `kind` is wrong type, wrong edges, missing or no entity. `evidence` is in log-odds, and only ranks the errors.
+    Attributes:
+        kind: "wrong type", "wrong edges", "missing" (an entity was not marked) or "no entity" (the marked words are
+            not an entity).
+        text: The text of the suggested entity, or of the entity to remove.
+        fix: What to change, in words.
+        place: The file, and the line or record.
+        evidence: The estimated log-odds that the fix is right.
+        mistake: The same disagreement as a model's mistake, with its spans and its sentence.
     """
 
     kind: str
@@ -51,14 +85,14 @@ class LabelError:
 
 
 class _Change(NamedTuple):
-    """The labelled entities that would go, and the one that would come, if any, as spans of `_Tokens`."""
+    """A fix: the labelled entities to remove, and the entity to add, if any. Spans index the `_Corpus`."""
 
     old: tuple[Span, ...]
     new: tuple[Span, ...]
 
     @property
     def prior(self) -> float:
-        """The log-odds that a person makes such a slip, against leaving an entity out."""
+        """The prior log-odds of this kind of label error, relative to an entity that was left unmarked."""
         if not self.old or not self.new:
             return _PRIOR_OF_REMOVAL if self.old else 0.0
         (start, end, label), first, last = self.new[0], self.old[0], self.old[-1]
@@ -68,22 +102,24 @@ class _Change(NamedTuple):
         return _PRIOR_OF_SEVERAL_CHANGES if differences > 1 else 0.0
 
 
-class _Tokens:
-    """The tokens of all the documents, laid end to end, with the number of each one's document and its label."""
+class _Corpus:
+    """The tokens of all documents concatenated, with counts of how each word is labelled."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
         self.sentences: list[list[str]] = []
-        self.owners: list[int] = []
+        self.document_numbers: list[int] = []
         self._labelled: list[tuple[str, str]] = []
         self._places: dict[int, tuple[int, list[tuple[int, int]]]] = {}
         written: list[tuple[str, int, int]] = []
         for number, document in enumerate(documents):
-            raw = len(self.owners), [pair for s in document.sentences for pair in s.offsets or ()]
+            raw = len(self.document_numbers), [pair for s in document.sentences for pair in s.offsets or ()]
             for sentence in document.sentences:
-                self._places[id(sentence)] = (len(self.owners), []) if document.text is None else raw
+                self._places[id(sentence)] = (
+                    (len(self.document_numbers), []) if document.text is None else raw
+                )
                 self.sentences.append(sentence.tokens)
                 written += [(sentence.path, sentence.line, sentence.record or 0)] * len(sentence.tokens)
-                self.owners += [number] * len(sentence.tokens)
+                self.document_numbers += [number] * len(sentence.tokens)
                 pairs = zip(sentence.tokens, sentence.tags, strict=True)
                 self._labelled += [(token.lower(), tag[2:]) for token, tag in pairs]
         ranks = {place: rank for rank, place in enumerate(sorted(set(written)))}
@@ -94,20 +130,20 @@ class _Tokens:
         )
 
     def change(self, mistake: Mistake) -> _Change:
-        """Give the change that would make a prediction right."""
+        """Return the fix to the labels that would make a model's mistake right."""
         first, offsets = self._places[id(mistake.passage.sentence)]
 
-        def placed(start: int, end: int, label: str) -> Span:
+        def in_tokens(start: int, end: int, label: str) -> Span:
             if offsets:
                 start = min(bisect_right(offsets, start, key=lambda pair: pair[1]), len(offsets) - 1)
                 end = max(bisect_left(offsets, end, key=lambda pair: pair[0]), start + 1)
             return Span(first + start, first + end, label)
 
         new = [mistake.predicted] if mistake.predicted else []
-        return _Change(*(tuple(placed(*span) for span in spans) for spans in (mistake.gold, new)))
+        return _Change(*(tuple(in_tokens(*span) for span in spans) for spans in (mistake.gold, new)))
 
     def consistency(self, change: _Change) -> float:
-        """Give the mean evidence, from their other uses, that the words whose type would change have the new one."""
+        """Return the term `consistency` of the evidence, which the module's docstring defines."""
         types = {at: "" for start, end, _ in change.old for at in range(start, end)}
         types |= {at: label for start, end, label in change.new for at in range(start, end)}
 
@@ -122,14 +158,18 @@ class _Tokens:
 
 
 def find_label_errors(folds: Sequence[tuple[Tagger, Sequence[Document]]]) -> list[LabelError]:
-    """List the errors in documents, each given with one or more taggers that have not seen it.
+    """Find and rank suspected label errors, by the method in the module's docstring.
 
-    Any tagger may propose a fix, which those must prefer to the label. The evidence is in all the taggers' odds:
-    the ones that learnt from the label come round to a right one, but resist a wrong one. To that is added how the
-    other labels treat the same words.
+    Args:
+        folds: Pairs of a tagger and the documents that were held out from its training. A document may be held out
+            from several taggers, and must then be the same object in each pair.
+
+    Returns:
+        The suspected errors, those with most evidence first. The list includes those with negative evidence, which
+        `LabelError.is_likely` tells apart.
     """
     documents = list({id(document): document for _, held in folds for document in held}.values())
-    tokens, held_out_from = _Tokens(documents), [set(map(id, held)) for _, held in folds]
+    tokens, held_out_from = _Corpus(documents), [set(map(id, held)) for _, held in folds]
     mistakes = {
         tokens.change(mistake): mistake
         for tagger, _ in folds
@@ -142,7 +182,7 @@ def find_label_errors(folds: Sequence[tuple[Tagger, Sequence[Document]]]) -> lis
     def evidence(change: _Change) -> float | None:
         # A label whose type a model has never met, such as a mistyped one, adds nothing to that model's odds.
         gains = [sum(own[s] for s in change.new) - np.nansum([own[s] for s in change.old]) for own in odds]
-        document = id(documents[tokens.owners[(change.old + change.new)[0].start]])
+        document = id(documents[tokens.document_numbers[(change.old + change.new)[0].start]])
         # A model that does not know the new type has no opinion on the fix.
         opinions = [
             (document in own, gain)
@@ -158,6 +198,7 @@ def find_label_errors(folds: Sequence[tuple[Tagger, Sequence[Document]]]) -> lis
             + (1 - _HELD_OUT_WEIGHT) * seen
             + tokens.consistency(change)
             + change.prior
+            + _PRIOR_OF_ANY_ERROR
         )
 
     rated = [(value, change) for change in mistakes if (value := evidence(change)) is not None]

@@ -1,4 +1,4 @@
-"""What kinds of mistake a tagger makes."""
+"""Error analysis: a tagger's mistakes by kind, and its confusion matrix."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -17,9 +17,16 @@ KINDS = {
 
 @dataclass(frozen=True)
 class Mistake:
-    """A wrong prediction with the labelled entities that it touches, or a missed entity.
+    """A wrong prediction or a missed entity.
 
-    `kind` is one of `KINDS`, `text` is that of the predicted or missed entity, and `place` names its record.
+    Attributes:
+        kind: One of `KINDS`.
+        text: The text of the predicted entity, or of the missed one.
+        predicted: The predicted span, or None for a missed entity. Spans index `passage.source`.
+        gold: The labelled entities that the prediction overlaps, or the missed entity.
+        score: The prediction's score, or 0 for a missed entity.
+        place: The file, and the line or record, of the sentence.
+        passage: The sentence with all of its labels and predictions.
     """
 
     kind: str
@@ -32,12 +39,27 @@ class Mistake:
 
 
 def find_mistakes(passages: Sequence[Passage]) -> list[Mistake]:
-    """List the mistakes, the most confident first. Missed entities have the score 0, and come last."""
+    """List a tagger's mistakes.
+
+    Args:
+        passages: The labels and predictions, from `predict`.
+
+    Returns:
+        The mistakes, the most confident first. Missed entities come last.
+    """
     return sorted((mistake for passage in passages for mistake in _mistakes(passage)), key=lambda m: -m.score)
 
 
 def confusion(passages: Sequence[Passage]) -> Counter[tuple[str | None, str | None]]:
-    """Count the pairs of labelled and predicted type on the same words. None stands for no entity there."""
+    """Count a confusion matrix over spans.
+
+    Args:
+        passages: The labels and predictions, from `predict`.
+
+    Returns:
+        The number of spans with each pair of labelled type and predicted type. None means that one side has no entity
+        with exactly those boundaries.
+    """
     counts: Counter[tuple[str | None, str | None]] = Counter()
     for passage in passages:
         wanted, given = ({s[:2]: s.label for s in spans} for spans in (passage.gold, passage.predicted))

@@ -14,7 +14,13 @@ from kerasner.runtime.display import hue
 
 
 class Series(NamedTuple):
-    """Named points in a chart. `style` is line, dots or guide."""
+    """One set of points in a chart.
+
+    Attributes:
+        name: The name in the legend.
+        points: The (x, y) pairs.
+        style: "line", "dots", or "guide" for a reference line.
+    """
 
     name: str
     points: Sequence[tuple[float, float]]
@@ -22,7 +28,16 @@ class Series(NamedTuple):
 
 
 class Axis:
-    """An axis with round ticks that cover the values."""
+    """A chart's axis, with ticks at multiples of 1, 2 or 5 times a power of ten.
+
+    Args:
+        values: The values that the axis must cover.
+        log: Whether the scale is logarithmic.
+        names: For a categorical axis, the names of the positions 0, 1, 2 and so on.
+
+    Attributes:
+        ticks: The value and the text of each tick.
+    """
 
     def __init__(self, values: Sequence[float], *, log: bool = False, names: Sequence[str] = ()) -> None:
         self._log = log
@@ -39,7 +54,7 @@ class Axis:
         self.ticks = list(enumerate(names)) or [(v, f"{v:.6g}") for v in (10**m if log else m for m in marks)]
 
     def __call__(self, value: float) -> float:
-        """Give a value's place on the axis, from 0 to 1."""
+        """Return a value's position along the axis, from 0 to 1."""
         return (self._scaled(value) - self._low) / (self._high - self._low)
 
     def _scaled(self, value: float) -> float:
@@ -48,7 +63,15 @@ class Axis:
 
 @dataclass
 class Chart:
-    """Series on two axes. With `x_names`, x values are positions in that list."""
+    """A chart, which the templates draw as inline SVG.
+
+    Attributes:
+        x_label: The name of the horizontal axis.
+        y_label: The name of the vertical axis.
+        series: What to draw.
+        log_x: Whether the horizontal axis is logarithmic.
+        x_names: For a categorical horizontal axis, the names. The x values are then indices into this list.
+    """
 
     x_label: str
     y_label: str
@@ -64,7 +87,7 @@ class Chart:
 
 @functools.cache
 def templates() -> jinja2.Environment:
-    """Give the environment that loads the templates and escapes what they are given."""
+    """Return the Jinja environment that loads the templates and escapes every value."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -77,5 +100,13 @@ def templates() -> jinja2.Environment:
 
 
 def render(template: str, **values: Any) -> str:
-    """Fill in a template, and give the HTML."""
+    """Fill in a template.
+
+    Args:
+        template: The name of a file in the `templates` folder.
+        **values: The template's variables.
+
+    Returns:
+        The HTML.
+    """
     return templates().get_template(template).render(values)

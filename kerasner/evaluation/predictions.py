@@ -1,4 +1,4 @@
-"""A tagger's answers beside the labels. Every score and report starts from `predict`."""
+"""Pairing a tagger's predictions with the labels. Every score and report starts from `predict`."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,9 +11,15 @@ from kerasner.text.tags import Span
 
 
 class Passage(NamedTuple):
-    """A sentence's labelled entities, and the predicted ones with their scores.
+    """One sentence's labelled entities and predicted entities.
 
-    Spans index `source`, which is the sentence's tokens, or its document's raw text where there is one.
+    Attributes:
+        source: What the spans index: the raw text of the whole document if there is one, and otherwise the sentence's
+            tokens.
+        gold: The labelled entities.
+        predicted: The predicted entities, each with its score.
+        sentence: The sentence as it was read. If an entity crosses a sentence boundary, the passage covers several
+            sentences, and this is the first.
     """
 
     source: Sequence[str]
@@ -27,15 +33,31 @@ class Passage(NamedTuple):
         return isinstance(self.source, str)
 
     def text_between(self, start: int, end: int) -> str:
-        """Give the text from one position of `source` up to another."""
+        """Cut a piece from the source.
+
+        Args:
+            start: The index of the first character or token.
+            end: The index after the last.
+
+        Returns:
+            The text. Tokens are joined with spaces.
+        """
         part = self.source[start:end]
         return part if isinstance(part, str) else " ".join(part)
 
 
 def predict(tagger: Tagger, documents: Sequence[Document]) -> list[Passage]:
-    """Tag the documents as a user would: raw text as it stands, so that its labels cannot steer its tokens.
+    """Tag labelled documents as a user would tag them.
 
-    A prediction that partial labels can neither confirm nor refute is left out.
+    A raw text is tagged as it stands, so its labels cannot influence how it is split into tokens. A prediction that
+    partial labels can neither confirm nor refute is left out.
+
+    Args:
+        tagger: The model.
+        documents: The labelled documents.
+
+    Returns:
+        A passage for each sentence, in order.
     """
     in_texts = tagger.tag_many(document.text for document in documents if document.text is not None)
     given = ([s.tokens for s in document.sentences] for document in documents if document.text is None)
@@ -53,14 +75,28 @@ def predict(tagger: Tagger, documents: Sequence[Document]) -> list[Passage]:
 
 
 def marked_documents(documents: Sequence[Document]) -> int:
-    """Count the documents, or give 0 if each is only a sentence of tokens, as in a corpus that marks none."""
+    """Count the documents of a corpus that marks document boundaries.
+
+    Args:
+        documents: The corpus.
+
+    Returns:
+        Their number, or 0 if every document is a single sentence of tokens.
+    """
     return len(documents) * any(
         document.text is not None or len(document.sentences) > 1 for document in documents
     )
 
 
 def labelled_names(documents: Sequence[Document]) -> Iterator[tuple[str, str]]:
-    """Yield the text and the type of each labelled entity."""
+    """List the labelled entities of a corpus.
+
+    Args:
+        documents: The corpus.
+
+    Yields:
+        The text and the type of each entity, with repeats.
+    """
     for document in documents:
         if document.text is None:
             yield from ((s.text_of(span), span.label) for s in document.sentences for span in s.spans)
@@ -87,7 +123,7 @@ def _decidable(document: Document, found: dict[Span, float]) -> dict[Span, float
 
 
 def _by_sentence(text: str, document: Document, found: Mapping[Span, float]) -> list[Passage]:
-    """Sentences that an entity reaches across stay in one passage."""
+    """Divide a raw text's entities among its sentences. Sentences that an entity crosses share one passage."""
     inside = {at for start, end, _ in (*document.entities, *found) for at in range(start + 1, end)}
     first, *rest = document.sentences or [Sentence([], [])]
     later = {s.offsets[0][0]: s for s in rest if s.offsets and s.offsets[0][0] not in inside}

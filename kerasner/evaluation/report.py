@@ -47,7 +47,7 @@ def report(
         intervals=f1_intervals(scores.passages) if scores.has_precision else None,
         curves=learning_curves(history),
         labels=[*labelled, None],
-        predicted_labels=[*scores.types, None],
+        predicted_labels=[*labelled, None, *(label for label in scores.types if label not in labelled)],
         confusion=counts,
         most=max(counts.values(), default=1),
         kinds=KINDS,
@@ -106,7 +106,14 @@ def example_mistakes(scores: Evaluation) -> dict[str, list[tuple[Mistake, int]]]
 
 
 def learning_curves(history: Sequence[Epoch]) -> list[Chart]:
-    """Chart the training loss and the dev F1 by epoch."""
+    """Chart a run's progress by epoch.
+
+    Args:
+        history: The epochs of training.
+
+    Returns:
+        A chart of the training loss and one of the dev F1, leaving out any that has no points.
+    """
     curves = {
         "training loss per token": [(e.epoch, e.loss) for e in history],
         "dev F1": [(e.epoch, 100 * e.dev_f1) for e in history if e.dev_f1 is not None],
@@ -115,7 +122,15 @@ def learning_curves(history: Sequence[Epoch]) -> list[Chart]:
 
 
 def marked_context(mistake: Mistake, spans: Iterable[Span]) -> Iterator[tuple[str, str, str]]:
-    """Yield the words around a mistake, as runs of text with the labels of `spans`."""
+    """Cut out the text around a mistake, for a template to highlight.
+
+    Args:
+        mistake: The mistake whose context is wanted.
+        spans: The entities to highlight in it, in order.
+
+    Yields:
+        Consecutive pieces, each as its text, its entity type ("" outside entities), and an empty tooltip.
+    """
     passage, involved = mistake.passage, [*mistake.gold, *filter(None, [mistake.predicted])]
     context, gap = (_CONTEXT_CHARACTERS, "") if passage.is_raw else (_CONTEXT_TOKENS, " ")
     done = max(min(span.start for span in involved) - context, 0)

@@ -24,7 +24,14 @@ _STOP_WORDS = frozenset(
 
 @dataclass(frozen=True)
 class Rates:
-    """Precision, recall and F1, each from 0 to 1. `support` counts what there was to find."""
+    """Precision, recall and F1, each from 0 to 1.
+
+    Attributes:
+        precision: The share of the predictions that is right, or NaN if partial labels cannot measure it.
+        recall: The share of the labelled entities that was found.
+        f1: The harmonic mean of the two, or NaN if the precision is.
+        support: The number of labelled entities.
+    """
 
     precision: float
     recall: float
@@ -43,11 +50,17 @@ class Rates:
 
 @dataclass(frozen=True)
 class Scores(Rates):
-    """The rates over all entities, and for each type. A notebook shows them as a table.
+    """A tagger's scores. The inherited ones are micro-averaged over all entities. A notebook shows a table.
 
-    `genres` is filled where the data has genres, and `familiarity` where the training data is known.
-    `raw_text` tells whether any entities were scored by their characters in raw text. `documents` counts those that
-    were read whole, and is 0 if the data marks none. `recall_curve` holds the rates at some settings of `recall`.
+    Attributes:
+        types: The scores for each entity type. A type that was only predicted has a support of 0.
+        genres: The scores for each genre, if the data has genres.
+        familiarity: The scores for "seen", "partly seen" and "new" names, if the training data is known.
+        calibration_error: The expected calibration error of the entities' scores.
+        raw_text: Whether any entities were scored by their character offsets in raw text.
+        documents: The number of documents that were tagged whole, or 0 if the data marks no documents.
+        recall_curve: The scores at several values of the tagger's `recall` option, from `evaluate` only.
+        partial_labels: Whether any token's label is unknown.
     """
 
     types: dict[str, Rates]
@@ -73,7 +86,14 @@ class Scores(Rates):
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        """Read what `to_json` gave."""
+        """Read stored scores.
+
+        Args:
+            stored: The result of `to_json`, from this release or an earlier one.
+
+        Returns:
+            The scores, with NaN for those that were not measured.
+        """
         stored = null_to_nan(dict(stored))
         groups = {name: {key: Rates(**r) for key, r in stored.get(name, {}).items()} for name in _GROUPS}
         values: dict[str, Any] = {
@@ -93,7 +113,11 @@ class Scores(Rates):
 
 @dataclass(frozen=True)
 class Evaluation(Scores):
-    """Scores together with the passages that they were counted on."""
+    """Scores together with the predictions that they were computed from.
+
+    Attributes:
+        passages: Each sentence's labelled and predicted entities.
+    """
 
     passages: Sequence[Passage] = field(repr=False, compare=False)
 
@@ -104,13 +128,33 @@ class Evaluation(Scores):
 
 
 def rates(right: int, predicted: int, gold: int) -> Rates:
-    """Give the rates for these counts. A rate without a denominator is 0."""
+    """Compute precision, recall and F1 from counts.
+
+    Args:
+        right: The number of true positives.
+        predicted: The number of predictions.
+        gold: The number of labelled entities.
+
+    Returns:
+        The scores. One whose denominator is 0 is 0.
+    """
     f1 = 2 * right / (predicted + gold) if right else 0.0
     return Rates(right / predicted if predicted else 0.0, right / gold if gold else 0.0, f1, gold)
 
 
 def score(passages: Sequence[Passage], trained_on: Iterable[tuple[str, str]] | None = None) -> Evaluation:
-    """Score the predictions. `trained_on` holds the text and type of each entity in the training data."""
+    """Score predictions by exact match, as the CoNLL evaluation does.
+
+    On partial labels the precision and F1 come out too high. They can still rank models in training, but use
+    `reportable_scores` for anything that a user sees.
+
+    Args:
+        passages: The labels and predictions, from `predict`.
+        trained_on: The text and type of each entity in the training data, which adds scores by familiarity.
+
+    Returns:
+        The scores, overall and by group.
+    """
     nothing, genres, familiar = rates(0, 0, 0), {}, {}
     if any(passage.sentence.genre for passage in passages):
         genres = grouped(passages, lambda passage, span: passage.sentence.genre)
@@ -160,7 +204,15 @@ def reportable_scores(
 
 
 def grouped(passages: Sequence[Passage], group: Callable[[Passage, Span], str]) -> dict[str, Rates]:
-    """Give the rates within each group, where `group` names the group of an entity."""
+    """Score each group of entities separately.
+
+    Args:
+        passages: The labels and predictions, from `predict`.
+        group: Names the group of a labelled or predicted entity.
+
+    Returns:
+        The scores of each group that has an entity, in alphabetical order.
+    """
     right: Counter[str] = Counter()
     predicted: Counter[str] = Counter()
     wanted: Counter[str] = Counter()
@@ -172,7 +224,15 @@ def grouped(passages: Sequence[Passage], group: Callable[[Passage, Span], str]) 
 
 
 def familiarity(trained_on: Iterable[tuple[str, str]]) -> Callable[[Passage, Span], str]:
-    """Group entities as Taillé, Guigue and Gallinari 2020 do: by whether training gave this type to their words."""
+    """Group entities by their lexical overlap with the training data (Taillé, Guigue and Gallinari 2020).
+
+    Args:
+        trained_on: The text and type of each entity in the training data.
+
+    Returns:
+        A function for `grouped`. It says "seen" if the same text had this type in training, "partly seen" if one of
+        its words did (stop words and punctuation aside), and otherwise "new".
+    """
     names = {(tuple(text.split()), label) for text, label in trained_on}
     words: dict[str, set[str]] = defaultdict(set)
     for name, label in names:

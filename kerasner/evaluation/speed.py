@@ -1,4 +1,4 @@
-"""A model's speed on this machine."""
+"""Measuring a model's speed and memory on this machine, for `kerasner bench`."""
 
 import itertools
 import random
@@ -18,7 +18,12 @@ _NEW_WORDS = 0.1
 
 
 def made_up_sentences() -> Iterator[str]:
-    """Yield sentences of twenty words: those of the demo corpus by Zipf's law, and one in ten that is new."""
+    """Generate text to time a model on, the same on every call.
+
+    Yields:
+        An endless stream of sentences of 19 words and a full stop. Words are drawn from the demo corpus by Zipf's
+        law, and one in ten is a random string, as a name that the model has never seen would be.
+    """
     rng = random.Random(0)
     lines = (
         (Path(__file__).parents[1] / "data" / "demo" / "train.conll").read_text(encoding="utf-8").splitlines()
@@ -36,7 +41,15 @@ def made_up_sentences() -> Iterator[str]:
 
 
 def measure(tagger: Tagger, sentences: list[str]) -> dict[str, Any]:
-    """Measure latency on a tenth of the sentences, and throughput on the others."""
+    """Time a tagger: its latency on the first tenth of the sentences, and its throughput on the rest.
+
+    Args:
+        tagger: The model.
+        sentences: At least one text.
+
+    Returns:
+        "words_per_second", the median "latency_ms", "latency_p99_ms", and the process's "peak_mb".
+    """
     single, many = sentences[: len(sentences) // 10 + 1], sentences[len(sentences) // 10 + 1 :] or sentences
     words = sum(len(tokens.words) for tokens in tagger.tokenizer.split(many))
     started = time.perf_counter()
@@ -58,7 +71,7 @@ def measure(tagger: Tagger, sentences: list[str]) -> dict[str, Any]:
 
 
 def peak_megabytes() -> float | None:
-    """Give the most memory that this process has held, where the system tells."""
+    """Return this process's peak resident memory in megabytes, or None on systems other than Linux and macOS."""
     if sys.platform == "linux":
         # getrusage would count the parent's peak too, since Linux keeps it across exec.
         return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6

@@ -1,4 +1,4 @@
-"""Making sense of what callers pass: paths or data in memory, sizes and times."""
+"""Parsing the arguments that callers pass: paths or data in memory, sizes and durations."""
 
 import os
 import re
@@ -15,7 +15,14 @@ _TIMES = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 
 
 def paths_in(data: object) -> list[Path]:
-    """List the paths that `data` is. Data in memory has none."""
+    """Tell paths from data that is given in memory.
+
+    Args:
+        data: Anything that a caller passed as data or as a model.
+
+    Returns:
+        The paths, if `data` is a path or a list or tuple of paths. For anything else the list is empty.
+    """
     items: Any = data if isinstance(data, list | tuple) else [data]
     return (
         [Path(item) for item in items] if all(isinstance(item, str | os.PathLike) for item in items) else []
@@ -23,12 +30,32 @@ def paths_in(data: object) -> list[Path]:
 
 
 def parse_size(size: str | int) -> int:
-    """Give the bytes in a size such as "5MB". A number is taken as bytes."""
+    """Parse a file size.
+
+    Args:
+        size: A string such as "5MB" or "300 KiB", or a number of bytes.
+
+    Returns:
+        The size in bytes.
+
+    Raises:
+        KerasnerError: If the string is not a size.
+    """
     return int(_quantity(size, _SIZES, "a size such as 5MB"))
 
 
 def parse_duration(time: str | float) -> float:
-    """Give the seconds in a time such as "30m". A number is taken as seconds."""
+    """Parse a duration.
+
+    Args:
+        time: A string such as "30m" or "1.5h", or a number of seconds.
+
+    Returns:
+        The duration in seconds.
+
+    Raises:
+        KerasnerError: If the string is not a duration.
+    """
     return _quantity(time, _TIMES, "a time such as 30m or 1h")
 
 

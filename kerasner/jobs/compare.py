@@ -10,7 +10,19 @@ from kerasner.jobs.run import METRICS, DetectorRun, Run, read_run
 
 
 def compare(runs_a: str | os.PathLike[str], runs_b: str | os.PathLike[str]) -> dict[str, Comparison]:
-    """Compare the F1 of the runs in two folders, on each of "dev" and "test" that they share."""
+    """Test whether two sets of runs differ in F1 by more than their seeds do, with the Wilcoxon rank-sum test.
+
+    Args:
+        runs_a: A folder of runs, as `train_seeds` makes, or the folder of a single run.
+        runs_b: The folder to compare with it.
+
+    Returns:
+        A comparison under "dev" and one under "test", for each of those sets on which all the runs measured F1. Runs
+        that did not converge are left out.
+
+    Raises:
+        KerasnerError: If a folder has no converged run, or the runs share no such set.
+    """
     sets = converged_runs(Path(runs_a)), converged_runs(Path(runs_b))
     results = {}
     for part in ("dev", "test"):
@@ -30,9 +42,19 @@ def compare(runs_a: str | os.PathLike[str], runs_b: str | os.PathLike[str]) -> d
 
 
 def converged_runs(folder: Path) -> list[Run | DetectorRun]:
-    """Open a run folder, or the run folders inside it, and keep the runs that converged."""
+    """Open the converged runs in a folder.
+
+    Args:
+        folder: A run's folder, or a folder of such folders.
+
+    Returns:
+        At least one run.
+
+    Raises:
+        KerasnerError: If no run there has finished and converged.
+    """
     files = [*folder.glob(METRICS), *sorted(folder.glob(f"*/{METRICS}"))]
     runs = [run for file in files if (run := read_run(file.parent)).converged]
     if not runs:
-        raise KerasnerError(f"{folder} holds no finished runs")
+        raise KerasnerError(f"{folder} holds no finished runs that converged")
     return runs

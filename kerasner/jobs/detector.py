@@ -29,9 +29,21 @@ def train_detector(
     resume: bool = False,
     **settings: Any,
 ) -> DetectorRun:
-    """Learn the ordinary words of labelled `data`, or of the plain files in the setting `text`.
+    """Train a detector of unseen entities, export it to ONNX, and score it.
 
-    The arguments are those of `train`, and the settings are the detector's.
+    The detector learns the ordinary words of its training data, and flags as new names the words that it cannot
+    recognise.
+
+    Args:
+        data: Labelled data, in any form that `read` takes. To learn from plain text, give the setting `text` instead.
+        output: The folder to write the run to. If None, a new folder is made under `runs`.
+        preset: The name of a preset of settings.
+        config: A TOML file of settings, which overrides the preset.
+        resume: Whether to continue an interrupted run.
+        **settings: Any of the detector's settings. These override `config`.
+
+    Returns:
+        The finished run, with its detector and its scores.
     """
     with called_from_python(
         DetectorConfig,
@@ -47,7 +59,16 @@ def train_detector(
 
 
 def run_detector_training(config: DetectorConfig, folder: Path, *, resume: bool = False) -> DetectorRun:
-    """Do the run that `config` describes in `folder`. With `resume`, a finished run is only opened."""
+    """Train the detector that a config describes.
+
+    Args:
+        config: The run's settings, which name its data.
+        folder: The folder to write the run to.
+        resume: Whether to continue the run in that folder. A finished run is only checked and opened.
+
+    Returns:
+        The finished run.
+    """
     run_once(_run, load_detector_data, config, folder, resume=resume)
     if not isinstance(run := read_run(folder), DetectorRun):
         raise KerasnerError(f"{folder} holds a tagger, and this needs a detector")

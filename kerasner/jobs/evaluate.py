@@ -27,10 +27,25 @@ _RECALLS = (-2, 0, 1, 2, 3, 4, 6)
 def evaluate(
     model: Tagger | StrPath, data: Any, *, seen_in: Any = None, report: StrPath | None = None, **reading: Any
 ) -> Evaluation:
-    """Score a tagger on labelled data. Character spans are scored against what `tag` finds in the raw text.
+    """Score a tagger on labelled data. An entity is right only if both its boundaries and its type match.
 
-    `model` is a tagger, a run, an .onnx file or `en`. `data` and the `reading` options are those of `read`.
-    `seen_in` is the training data, which adds scores for seen and new names. `report` names a page to write.
+    Data with character spans is scored against what `Tagger.tag` finds in the raw text. Data with tokens is tagged
+    with those tokens.
+
+    Args:
+        model: A `Tagger`, a run or its folder, an .onnx file, or "en".
+        data: The labelled data, in any form that `read` takes.
+        seen_in: The model's training data. It adds separate scores for names that were seen in training and for new
+            ones.
+        report: The path of an HTML report to write.
+        **reading: Options for `read`, such as `encoding` or `partial`.
+
+    Returns:
+        Precision, recall and F1, overall and by type, with the mistakes. A score that partial labels cannot measure
+        is NaN.
+
+    Raises:
+        KerasnerError: If the model or the data cannot be read, or if `report` would replace one of them.
     """
     inputs = _checked_inputs(report, model, data, seen_in)
     tagger = model if isinstance(model, Tagger) else Tagger.load(model)
@@ -70,7 +85,19 @@ def evaluate_detector(
     report: StrPath | None = None,
     **reading: Any,
 ) -> DetectionScores:
-    """Score a detector of unseen entities per token and per entity, leaving out the entities of `seen_in`."""
+    """Score a detector of unseen entities, per token and per whole entity.
+
+    Args:
+        model: A `Detector`, a run or its folder, or an .onnx file.
+        data: The labelled data, in any form that `read` takes.
+        threshold: A word is flagged if no class has this probability. The default is the model's own.
+        seen_in: Labelled data whose entities are left out of the score, usually the training data.
+        report: The path of an HTML report to write.
+        **reading: Options for `read`.
+
+    Returns:
+        The scores at the threshold, with a curve over other thresholds.
+    """
     inputs = _checked_inputs(report, model, data, seen_in)
     detector = model if isinstance(model, Detector) else Detector.load(model)
     types, reading["tokenizer"] = detector.model.description.labels, detector.tokenizer
@@ -87,7 +114,16 @@ def evaluate_detector(
 
 
 def read_gold(data: Any, labels: Sequence[str], **reading: Any) -> list[Document]:
-    """Read documents with their types spelt as in a model's `labels`."""
+    """Read labelled data to score a model on, and print any warnings about it.
+
+    Args:
+        data: The labelled data, in any form that `read` takes.
+        labels: The model's entity types.
+        **reading: Options for `read`.
+
+    Returns:
+        The documents. A type that differs from one of `labels` only in letter case is spelt as the model spells it.
+    """
     corpus = read(data, **reading)
     for warning in warnings_for(corpus.notes):
         say(warning)

@@ -1,4 +1,4 @@
-"""Cross-validation: a score with an interval, a learning curve, and the likely slips in the labels."""
+"""Cross-validation: scores with confidence intervals, a learning curve, and suspected errors in the labels."""
 
 import random
 import shutil
@@ -42,9 +42,17 @@ _TASK_FILES = {
 
 @dataclass(frozen=True)
 class CrossValidation:
-    """The scores over the folds, with a point on each curve for each of `shares`, and the `run` on all the data.
+    """The result of a cross-validation.
 
-    `slips` lists every disagreement with the labels, and `tasks` has the likeliest for a labelling tool.
+    Attributes:
+        overall: The scores over all entity types.
+        types: The scores of each type.
+        shares: The shares of the training data at which the learning curves have a point.
+        slips: The suspected label errors that are more likely real than not, those with most evidence first.
+        other_disagreements: The places where the models disagree with a label that is more likely right.
+        tasks: The records of `slips` with their fixes applied, for a labelling tool.
+        run: The ordinary run on all of the data.
+        notes: Sentences that say what partial labels have left out of the scores.
     """
 
     overall: FoldScores
@@ -68,9 +76,23 @@ def cross_validate(
     resume: bool = False,
     **settings: Any,
 ) -> CrossValidation:
-    """Train as `train` does, and then once without each of `folds` parts of the documents, to score on that part.
+    """Train a tagger as `train` does, then cross-validate it and look for errors in the labels.
 
-    With `curve`, each fold also trains on a quarter and on half of its documents.
+    Args:
+        data: The labelled data, in any form that `read` takes.
+        folds: The number of folds. Each is scored by a model that was trained on the others.
+        curve: Whether each fold also trains on a quarter and on half of its data, for a learning curve.
+        output: The folder to write the run and the reports to. If None, a new one is made under `runs`.
+        preset: The name of a preset of settings.
+        config: A TOML file of settings, which overrides the preset.
+        resume: Whether to continue after an interruption, or to add folds to a finished run.
+        **settings: Any setting, as for `train`.
+
+    Returns:
+        The scores with their intervals, the suspected label errors, and the run on all of the data.
+
+    Raises:
+        KerasnerError: If there are too few entities for that many folds, or for the same reasons as `train`.
     """
     with called_from_python(
         TaggerConfig,
@@ -88,7 +110,18 @@ def cross_validate(
 def run_folds(
     config: TaggerConfig, folder: Path, count: int, *, curve: bool, resume: bool
 ) -> CrossValidation:
-    """Do the run that `config` describes in `folder`, and then its folds. With `resume`, finished folds are kept."""
+    """Do the run that a config describes, then its cross-validation, and write the reports beside it.
+
+    Args:
+        config: The run's settings, which name its data.
+        folder: The run's folder.
+        count: The number of folds.
+        curve: Whether to measure the learning curve.
+        resume: Whether to reuse the run and the folds' models that the folder already holds.
+
+    Returns:
+        The result of the cross-validation.
+    """
     if count < 2 or config.teacher or config.names:
         raise KerasnerError(
             "cross-validation needs at least 2 folds, and cannot be used with a teacher or with --names"
@@ -102,12 +135,12 @@ def run_folds(
     scores: list[list[Scores]] = []
     store = folder / ".folds"
     with holding(folder):
-        for number, (held, rest) in enumerate(with_training_documents(folds)):
+        for number, (held_out, training) in enumerate(with_training_documents(folds)):
             scores.append([])
             for share in shares:
                 title = f"fold {number + 1} of {count}, with {share:.0%} of the data"
-                tagger = fit_once(config, data, _part(rest, share), store, title)
-                scores[-1].append(own := reportable_scores(predict(tagger, held)))
+                tagger = fit_once(config, data, _subsample(training, share), store, title)
+                scores[-1].append(own := reportable_scores(predict(tagger, held_out)))
                 name, value = ("F1", own.f1) if own.has_precision else ("recall", own.recall)
                 say(f"{title}: {name} {percent(value, 2)}")
         labels = sorted(labels_of(sentences))
@@ -123,8 +156,8 @@ def run_folds(
     return result
 
 
-def _part(documents: list[Document], share: float) -> list[Document]:
-    """Take a share of the documents with entities and of those without. A smaller share lies within a larger."""
+def _subsample(documents: list[Document], share: float) -> list[Document]:
+    """Sample a share of the documents, stratified by whether they have entities. Smaller samples nest in larger."""
     order = random.Random(0).sample(documents, len(documents))
     kinds = [[d for d in order if bool(labels_of(d.sentences)) == has] for has in (True, False)]
     return [document for kind in kinds for document in kind[: max(round(share * len(kind)), 1)]]

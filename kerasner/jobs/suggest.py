@@ -1,4 +1,4 @@
-"""Choosing the texts to label next. This works without the `train` extra."""
+"""Active learning: choosing the texts to label next. This works without the `train` extra."""
 
 import os
 import tomllib
@@ -24,7 +24,7 @@ from kerasner.runtime.tagger import Tagger, type_names
 from kerasner.text.pieces import Piece, cut_document
 from kerasner.text.tags import Span
 
-_FEWEST_CANDIDATES, _CANDIDATES_EACH = 2000, 10
+_MIN_CANDIDATES, _CANDIDATES_PER_TEXT = 2000, 10
 
 
 def suggest(
@@ -40,35 +40,55 @@ def suggest(
     jsonl: bool = False,
     encoding: str = "utf-8",
 ) -> Tasks:
-    """Pick the `count` documents whose labels would teach `model` most, and pre-label them.
+    """Choose the documents whose labels would improve a model most, and pre-label them.
 
-    The pool is either `files`, which are read as `kerasner tag` reads them, or any iterable of `texts`. Copies and near
-    copies of `labelled`, which is anything that `read` takes, are left out, and so are those of a run's own data.
-    `names` is a list of names for each type, whose matches are marked too. `types` are those that you will label: the
-    model's others then count for nothing, and new ones are offered too. With a list, they are the list's for `en`.
+    Texts are ranked by the model's uncertainty and by their new words, for their length. Copies and near copies of
+    labelled texts are left out. `kerasner.labelling.pool` and `kerasner.labelling.selection` give the method.
+
+    Args:
+        files: The pool of unlabelled text, as files or folders, which are read as `kerasner tag` reads them.
+        model: A `Tagger`, a run or its folder, an .onnx file, or "en". For a run, or a model file in a run's folder,
+            that run's own data counts as labelled.
+        texts: The pool as any iterable of strings, in place of `files`.
+        count: How many documents to choose.
+        labelled: Data that is already labelled, in any form that `read` takes.
+        names: Known names to pre-label as well: a folder of lists, a CSV file, or a dict from type to names.
+        types: The types that will be labelled. The model's other types are ignored, and types that it lacks are
+            offered in the labelling tool. With `names` and the model "en", the default is the list's types.
+        lines: Whether each line of a file is a document.
+        jsonl: Whether the files are JSON Lines, whatever their names.
+        encoding: The files' text encoding.
+
+    Returns:
+        The chosen texts with their pre-labels, the most useful first.
+
+    Raises:
+        KerasnerError: If the pool is empty, or all of it is labelled already.
     """
     if count < 1 or (files is None) == (texts is None):
-        raise KerasnerError("suggest needs a count of 1 or more, and either files or texts")
+        raise KerasnerError("suggest needs a count of 1 or more, and either files or texts, but not both")
     tagger = model if isinstance(model, Tagger) else Tagger.load(model)
-    listed = _name_list(names, tagger, encoding)
+    name_list = _name_list(names, tagger, encoding)
     tagger, new_types = _for_types(
-        tagger, listed.labels if types is None and listed and model == "en" else types
+        tagger, name_list.labels if types is None and name_list and model == "en" else types
     )
     if new_types and types is not None:
-        say(f"the model has no type {', '.join(new_types)}, so it neither looks for that nor pre-labels it")
-    done = _trained_on(model) + ([] if labelled is None else read(labelled, encoding=encoding).documents)
-    seen = SeenTexts(words_of(_text_of(document)) for document in done)
+        say(f"the model has no type {', '.join(new_types)}, so that type will not be pre-labelled")
+    labelled_documents = _trained_on(model) + (
+        [] if labelled is None else read(labelled, encoding=encoding).documents
+    )
+    seen = SeenTexts(words_of(_text_of(document)) for document in labelled_documents)
     paths = [] if files is None else paths_in(files)
     pieces = _file_pieces(paths, lines, jsonl, encoding) if texts is None else _text_pieces(texts)
     candidates, total = shortlist(
-        tagger, pieces, max(_FEWEST_CANDIDATES, _CANDIDATES_EACH * count), seen, listed
+        tagger, pieces, max(_MIN_CANDIDATES, _CANDIDATES_PER_TEXT * count), seen, name_list
     )
     chosen, pool = choose(candidates, count, seen.words), ", ".join(map(str, paths)) or "the pool"
     if not total:
         raise KerasnerError(f"{pool}: there is no text to choose from")
     if not chosen:
         raise KerasnerError(
-            f"{pool}: all {total:,} documents are labelled already, or are near copies of such"
+            f"{pool}: all {total:,} documents are labelled already, or are near copies of labelled ones"
         )
     if len(chosen) < count:
         usable = f", and only {len(chosen):,} that are neither labelled nor near copies" * (
@@ -76,21 +96,36 @@ def suggest(
         )
         hint = "; with --lines each line is a document" if total <= len(paths) else ""
         say(f"warning: {count:,} documents were asked for, but {pool} has {total:,}{usable}{hint}")
-    offered = [*tagger.labels, *labels_of(sentences_of(done)), *(listed.labels if listed else ()), *new_types]
+    offered = [
+        *tagger.labels,
+        *labels_of(sentences_of(labelled_documents)),
+        *(name_list.labels if name_list else ()),
+        *new_types,
+    ]
     spelling = {label.casefold(): label for label in reversed(offered)}
-    tasks = _prelabelled(chosen, tagger, listed, spelling, pool)
+    tasks = _prelabelled(chosen, tagger, name_list, spelling, pool)
     return Tasks(tasks, sorted(spelling.values()), inputs_of(paths, model, labelled, names))
 
 
 def inputs_of(files: Sequence[StrPath], model: object, labelled: object, names: object) -> list[StrPath]:
-    """List the paths that `suggest` reads for these arguments."""
+    """List the files that `suggest` reads, so that its output can be kept from replacing one.
+
+    Args:
+        files: The pool's files.
+        model: As for `suggest`. For a run, its data is listed too.
+        labelled: As for `suggest`.
+        names: As for `suggest`.
+
+    Returns:
+        The paths. Arguments that are data in memory add none.
+    """
     models = [model_path(model)] if isinstance(model, str | os.PathLike) else []
     trained = [path for paths in _run_data(model)[0] for path in paths]
     return [*files, *models, *trained, *paths_in(labelled), *paths_in(names)]
 
 
 def _for_types(tagger: Tagger, types: Iterable[str] | None) -> tuple[Tagger, list[str]]:
-    """Give the tagger with only these types, and those of them that it lacks."""
+    """Return the tagger restricted to these types, and the types among them that it lacks."""
     if types is None:
         return tagger, []
     names = type_names(types)
@@ -158,13 +193,16 @@ def _text_pieces(texts: Iterable[str]) -> Iterator[Piece]:
 def _prelabelled(
     chosen: Sequence[Candidate],
     tagger: Tagger,
-    listed: NameList | None,
+    name_list: NameList | None,
     spelling: Mapping[str, str],
     pool: str,
 ) -> list[Task]:
-    """A listed name takes the place of the model's entities that it overlaps, unless it lies inside a longer one."""
+    """Mark the model's entities and the name list's matches in the chosen texts.
+
+    A match replaces the model's entities that it overlaps, unless it lies inside a longer entity.
+    """
     texts, tasks = [candidate.piece.text for candidate in chosen], []
-    matches = listed.find_in_texts(texts) if listed else [[] for _ in texts]
+    matches = name_list.find_in_texts(texts) if name_list else [[] for _ in texts]
     for (piece, _), entities, own in zip(chosen, tagger.tag_many(texts), matches, strict=True):
         own = [
             Span(start, end, spelling[label.casefold()])

@@ -1,4 +1,4 @@
-"""A list of names for each type, as a way to mark entities."""
+"""Marking entities by matching a list of names (a gazetteer), for pre-labelling and for distant supervision."""
 
 import os
 from collections import defaultdict
@@ -13,7 +13,19 @@ from kerasner.text.tokens import Tokenizer
 
 
 class NameList:
-    """Finds listed names in sentences. A name that is listed under two types marks nothing."""
+    """Finds the names of a list in sentences.
+
+    Matching is case-sensitive, except that a name in lower case also matches with an initial capital. A name that the
+    list has under two types is ambiguous, and marks nothing.
+
+    Args:
+        names: The names of each entity type.
+        tokenizer: Splits the names and raw texts into tokens.
+
+    Attributes:
+        labels: The entity types, in alphabetical order.
+        first_words: The first token of every name.
+    """
 
     def __init__(self, names: Mapping[str, Sequence[str]], tokenizer: Tokenizer) -> None:
         self.labels, self._tokenizer = sorted(names), tokenizer
@@ -34,13 +46,32 @@ class NameList:
 
     @classmethod
     def read(cls, path: str | os.PathLike[str], tokenizer: Tokenizer, encoding: str = "utf-8") -> Self:
-        """Read a folder with a file for each type, or a table of names and types."""
+        """Read a list of names.
+
+        Args:
+            path: A folder with a file for each type, or a table with a name and a type in each row.
+            tokenizer: Splits the names and raw texts into tokens.
+            encoding: The files' text encoding.
+
+        Returns:
+            The list, ready for matching.
+
+        Raises:
+            KerasnerError: If the path does not exist or cannot be read.
+        """
         if not Path(path).exists():
             raise KerasnerError(f"{os.fspath(path)}: no such list; give a folder of lists or a CSV file")
         return cls(read_names(Path(path), encoding), tokenizer)
 
     def find(self, tokens: Sequence[str]) -> list[Span]:
-        """Give the longest names from left to right, except those that seem to be part of a longer one."""
+        """Find names in a sentence by greedy longest match from left to right.
+
+        Args:
+            tokens: The sentence's tokens.
+
+        Returns:
+            The matches as token spans, without those that seem to be part of a longer name.
+        """
         spans, done = [], 0
         for start, token in enumerate(tokens):
             for size in self._sizes.get(token, ()) if start >= done else ():
@@ -49,13 +80,20 @@ class NameList:
                     and (name := tuple(tokens[start : start + size])) in self._types
                 ):
                     done = start + size
-                    if (label := self._types[name]) and not _runs_on(tokens, start, done):
+                    if (label := self._types[name]) and not _is_part_of_longer_name(tokens, start, done):
                         spans.append(Span(start, done, label))
                     break
         return spans
 
     def find_in_texts(self, texts: Sequence[str]) -> list[list[Span]]:
-        """Give the names in each raw text, as offsets into it."""
+        """Find names in raw texts.
+
+        Args:
+            texts: The texts.
+
+        Returns:
+            For each text, the matches as character spans.
+        """
         return [
             [
                 Span(int(tokens.starts[first + start]), int(tokens.ends[first + end - 1]), label)
@@ -66,7 +104,7 @@ class NameList:
         ]
 
 
-def _runs_on(tokens: Sequence[str], start: int, end: int) -> bool:
-    """One capitalised word beside another, as York in New York, is seldom the whole name."""
+def _is_part_of_longer_name(tokens: Sequence[str], start: int, end: int) -> bool:
+    """Say whether a match is one capitalised word beside another, as "York" is in "New York"."""
     neighbours = [*tokens[max(start - 1, 1) : start], *tokens[end : end + 1]]
     return end - start == 1 and tokens[start].istitle() and any(word.istitle() for word in neighbours)

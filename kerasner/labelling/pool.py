@@ -1,4 +1,14 @@
-"""One pass over a pool of any size, which keeps only the documents that are most worth a second look."""
+"""The first stage of choosing texts to label: uncertainty sampling in one pass over a pool of any size.
+
+An entity with the score p has the uncertainty 2 sqrt(p (1 - p)). That is the standard deviation of its being right,
+scaled to be 1 at p = 0.5. A text's utility is
+
+    (sum of the uncertainties of its distinct names) / (its characters + 40) + noise
+
+where the noise lies in [0, 0.002) and comes from a hash of the text, so that the result is repeatable. The texts with
+the highest utility are kept in a buffer. Whenever that has doubled in size it is cut back, and near copies are
+dropped. `kerasner.labelling.selection` makes the final choice from this shortlist.
+"""
 
 import re
 import zlib
@@ -12,51 +22,64 @@ from kerasner.text.pieces import Piece, in_groups, utf8
 
 _RECALL = 3.0
 """The pool is tagged at this recall, so that the entities which the model only suspects are seen too."""
-_OPENING = 40
+_COST_OF_OPENING = 40
 """What it costs a person to open a document, in characters of reading."""
-_LISTED = 0.5
-"""The doubt about a listed name that the model does not find."""
-_CHANCE = 0.002
-"""The most doubt for each character that is added by lot, so that texts in which nothing is found get their turn."""
-_MOST_KEYS = 200_000
+_UNCERTAINTY_OF_MISSED_NAME = 0.5
+"""The uncertainty that is assigned to a name of the user's list which the model does not find."""
+_EXPLORATION = 0.002
+"""The most noise that is added to a text's utility, so that texts without any entity are sometimes kept."""
+_MAX_KEYS = 200_000
 _WORD = re.compile(r"\w+")
 
 
 class Candidate(NamedTuple):
-    """A text of the pool, with the model's doubt, from 0 to 1, about each name in it."""
+    """A text on the shortlist.
+
+    Attributes:
+        piece: The text, with the place that it came from.
+        uncertainties: The model's uncertainty about each name in it, from 0 to 1.
+    """
 
     piece: Piece
-    doubts: dict[str, float]
+    uncertainties: dict[str, float]
 
     @property
     def cost(self) -> int:
         """The work of labelling the text, in characters."""
-        return len(self.piece.text) + _OPENING
+        return len(self.piece.text) + _COST_OF_OPENING
 
 
 def shortlist(
     tagger: Tagger, pieces: Iterable[Piece | None], size: int, labelled: SeenTexts, names: NameList | None
 ) -> tuple[list[Candidate], int]:
-    """Give the `size` texts with the most doubt for their length, and the number of texts that were read.
+    """Find the texts of a pool that have the highest utility. Memory does not grow with the pool.
 
-    None is nearly a copy of another, or of one that is `labelled`. Memory does not grow with the pool.
+    Args:
+        tagger: The model whose uncertainty is measured.
+        pieces: The pool. None marks a pause in a stream of input.
+        size: The most texts to keep.
+        labelled: The texts that are already labelled. Near copies of these are left out.
+        names: A list of known names. One that the model misses counts as uncertain.
+
+    Returns:
+        The best texts, best first and with no near copies among them, and the number of texts that were read.
     """
     kept: list[tuple[float, Candidate]] = []
-    met: set[int] = set()
-    texts, least, bold = 0, -1.0, tagger.with_recall(_RECALL)
+    seen_keys: set[int] = set()
+    texts, cutoff, high_recall = 0, -1.0, tagger.with_recall(_RECALL)
     for group in in_groups(piece for piece in pieces if piece is None or piece.text.strip()):
         texts += len(group)
-        for piece, entities in bold.tag_pieces(group):
-            candidate = Candidate(piece, _doubts(piece.text, entities, names))
-            lot = zlib.crc32(utf8(piece.text)) / 2**32
-            worth = sum(candidate.doubts.values()) / candidate.cost + _CHANCE * lot
-            if worth > least and (key := key_of(words_of(piece.text))) not in met:
-                met.add(key)
-                kept.append((worth, candidate))
+        for piece, entities in high_recall.tag_pieces(group):
+            candidate = Candidate(piece, _uncertainties(piece.text, entities, names))
+            noise = zlib.crc32(utf8(piece.text)) / 2**32
+            utility = sum(candidate.uncertainties.values()) / candidate.cost + _EXPLORATION * noise
+            if utility > cutoff and (key := key_of(words_of(piece.text))) not in seen_keys:
+                seen_keys.add(key)
+                kept.append((utility, candidate))
         if len(kept) >= 2 * size:
             kept = _best(kept, size, labelled)
-            least = kept[-1][0] if len(kept) == size else least
-            met = met if len(met) < _MOST_KEYS else set()
+            cutoff = kept[-1][0] if len(kept) == size else cutoff
+            seen_keys = seen_keys if len(seen_keys) < _MAX_KEYS else set()
     return [candidate for _, candidate in _best(kept, size, labelled)], texts
 
 
@@ -75,10 +98,12 @@ def _best(
     return best
 
 
-def _doubts(text: str, entities: Sequence[Entity], names: NameList | None) -> dict[str, float]:
-    """The doubt is the standard deviation of being right, scaled to be 1 at even odds."""
-    doubts = {e.text: 2 * max(e.score * (1 - e.score), 0) ** 0.5 for e in entities}
+def _uncertainties(text: str, entities: Sequence[Entity], names: NameList | None) -> dict[str, float]:
+    """Return the uncertainty of each predicted name, and of each first word of a known name that was missed."""
+    uncertainties = {e.text: 2 * max(e.score * (1 - e.score), 0) ** 0.5 for e in entities}
     if names:
         found = {word for entity in entities for word in _WORD.findall(entity.text)}
-        doubts |= dict.fromkeys(sorted(names.first_words.intersection(_WORD.findall(text)) - found), _LISTED)
-    return doubts
+        uncertainties |= dict.fromkeys(
+            sorted(names.first_words.intersection(_WORD.findall(text)) - found), _UNCERTAINTY_OF_MISSED_NAME
+        )
+    return uncertainties

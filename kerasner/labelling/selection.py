@@ -1,4 +1,15 @@
-"""Choosing a varied set of doubtful texts from a shortlist."""
+"""The second stage of choosing texts to label: a diverse batch from the shortlist, by greedy selection.
+
+The most uncertain texts tend to repeat the same few names. So texts are chosen one at a time, and each choice lowers
+the gain of the texts that resemble it. The gain of a text is
+
+    (sum over its names n of u(n) 0.3^a(n) + 0.1 * sum over its words w of log(1 + f(w)) 0.3^b(w)) / cost
+
+where u(n) is the model's uncertainty about the name, a(n) counts the chosen texts that have the name, f(w) counts the
+candidates that have the word, b(w) counts the labelled and chosen texts that have the word, and the cost is
+`Candidate.cost`. A gain can only fall as texts are chosen (the objective is submodular), so the lazy greedy algorithm
+of Minoux (1978) makes the same choices as recomputing every gain at every step would.
+"""
 
 import heapq
 import math
@@ -8,37 +19,45 @@ from collections.abc import Sequence
 from kerasner.labelling.duplicates import words_of
 from kerasner.labelling.pool import Candidate
 
-_NEW_WORD = 0.1
-"""What a word that no labelled text has is worth, beside a name at even odds."""
-_REPEAT = 0.3
-"""A name or a word keeps this share of its worth for each text that already shows it."""
+_NEW_WORD_WEIGHT = 0.1
+"""The weight of new words in the gain, relative to uncertain names."""
+_DECAY = 0.3
+"""The gain from a name or a word is multiplied by this for each text that already has it."""
 
 
 def choose(candidates: Sequence[Candidate], count: int, labelled: Counter[str]) -> list[Candidate]:
-    """Pick up to `count` texts, each time the one that adds most for its length.
+    """Choose texts greedily by the gain that the module's docstring defines.
 
-    A text adds the doubt about its names, and its new words, the more so the more candidates have them. Both count for
-    less once a chosen text has them. `labelled` counts the labelled texts that have each word.
+    Args:
+        candidates: The shortlist.
+        count: The most texts to choose.
+        labelled: For each word, the number of labelled texts that have it.
+
+    Returns:
+        The chosen texts, in the order of choice.
     """
     words = [sorted(set(words_of(candidate.piece.text))) for candidate in candidates]
-    spread = Counter(word for own in words for word in own)
-    shown: Counter[str] = Counter()
-    seen = labelled.copy()
+    frequency = Counter(word for own in words for word in own)
+    name_counts: Counter[str] = Counter()
+    word_counts = labelled.copy()
 
-    def worth(at: int) -> float:
-        names = sum(doubt * _REPEAT ** shown[name] for name, doubt in candidates[at].doubts.items())
-        new = sum(math.log1p(spread[word]) * _REPEAT ** seen[word] for word in words[at])
-        return (names + _NEW_WORD * new) / candidates[at].cost
+    def gain(at: int) -> float:
+        names = sum(
+            uncertainty * _DECAY ** name_counts[name]
+            for name, uncertainty in candidates[at].uncertainties.items()
+        )
+        new = sum(math.log1p(frequency[word]) * _DECAY ** word_counts[word] for word in words[at])
+        return (names + _NEW_WORD_WEIGHT * new) / candidates[at].cost
 
-    # A text's worth only falls, so one that is still the best after its own update needs no others updated.
-    queue = sorted((-worth(at), at) for at in range(len(candidates)))
+    # Lazy evaluation: the queue holds upper bounds, so only the text at its head needs its gain recomputed.
+    queue = sorted((-gain(at), at) for at in range(len(candidates)))
     chosen: list[Candidate] = []
     while queue and len(chosen) < count:
         _, at = heapq.heappop(queue)
-        if queue and (now := (-worth(at), at)) > queue[0]:
+        if queue and (now := (-gain(at), at)) > queue[0]:
             heapq.heappush(queue, now)
         else:
             chosen.append(candidates[at])
-            seen.update(words[at])
-            shown.update(candidates[at].doubts.keys())
+            word_counts.update(words[at])
+            name_counts.update(candidates[at].uncertainties.keys())
     return chosen

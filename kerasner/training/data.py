@@ -22,9 +22,14 @@ MAX_LABELS = 200
 
 @dataclass(frozen=True)
 class TrainingData:
-    """The documents of a run, and where they came from. `taught` holds those that a teacher labelled.
+    """The documents of a run, and where they came from.
 
-    `tokenizer` split every raw text among them, and the model will split text in the same way.
+    Attributes:
+        splits: The train, dev and test sets.
+        tokenizer: The tokeniser that split every raw text among them. The model will split text in the same way.
+        sources: The names and licences of the data.
+        taught: The documents that a teacher model labelled, for distillation.
+        whole: The labelled training documents as they were before a dev set was held out.
     """
 
     splits: Splits
@@ -32,10 +37,9 @@ class TrainingData:
     sources: list[Source] = field(default_factory=list)
     taught: list[Document] = field(default_factory=list)
     whole: list[Document] = field(default_factory=list)
-    """The labelled training documents, as they were before any dev set was split off."""
 
     def fingerprint(self) -> str:
-        """Give a hash of the sentences and labels that training sees."""
+        """Return a hash of the sentences and labels that training sees, which is all but the test set."""
         return fingerprint_of(self.splits.train + self.splits.dev + self.taught)
 
 
@@ -62,10 +66,21 @@ def load_labelled(
     tokenizer: Tokenizer | None = None,
     partial: Partial | None = None,
 ) -> TrainingData:
-    """Read the labelled data that `config` names. The training data settles the tokeniser for all of it.
+    """Read and check the labelled data that a config names, and hold out a dev set if it names none.
 
-    A given `tokenizer` is used instead. A caller that brings training data of its own gives that data's, and gets only
-    dev and test. `partial` is that of `read`, for the training data alone.
+    Args:
+        config: The run's settings.
+        with_test: Whether to read the test set.
+        tokenizer: The tokeniser for raw text. By default it is learnt from the training data. With a tokeniser, the
+            config need not name training data, and then only the dev and test sets are read.
+        partial: What the training data's unmarked tokens may hide, as for `read`.
+
+    Returns:
+        The data. Warnings about it have been printed.
+
+    Raises:
+        KerasnerError: If the data cannot be read, has no entities or more than 200 types, or if the dev or test set
+            has none of the training set's types.
     """
     reader = functools.partial(
         read,

@@ -57,22 +57,23 @@ def test_label_errors_have_their_line_and_fix(write):
     )
     path, tagger = write(rows.replace("|", "\n")), Tagger.load()
     documents = read(path).documents
-    slips = find_label_errors([(tagger, documents)])
-    assert {slip.fix: slip.place for slip in slips} == {
+    errors = find_label_errors([(tagger, documents)])
+    assert {error.fix: error.place for error in errors} == {
         "add 'Obama' (PER)": f"{path}, line 1",
         "change 'Oslo' (LCO) to 'Oslo' (LOC)": f"{path}, line 4",
         "remove 'met' (LOC)": f"{path}, line 9",
         "change 'with Angela Merkel' (PER) to 'Angela Merkel' (PER)": f"{path}, line 10",
     }
-    slips = [replace(slip, evidence=1.0) for slip in slips]
-    assert dict(task[:2] for task in correction_tasks(slips, documents).tasks) == {
+    errors = [replace(error, evidence=1.0) for error in errors]
+    assert dict(task[:2] for task in correction_tasks(errors, documents).tasks) == {
         "Obama flew to Oslo .": [(0, 5, "PER"), (14, 18, "LOC")],
         "She <i> met with Angela Merkel .": [(17, 30, "PER")],
     }
-    assert "<i>" not in label_errors_page("x", slips)
+    assert "<i>" not in label_errors_page("x", errors)
     texts = ["Obama left.", "Obama left. He saw Oslo."]
     raw = read([{"text": text, "entities": [(0, 5, "PER")]} for text in texts]).documents
-    (task,) = correction_tasks(find_label_errors([(tagger, raw[:1]), (tagger, raw[1:])]), raw).tasks
+    errors = [replace(e, evidence=1.0) for e in find_label_errors([(tagger, raw[:1]), (tagger, raw[1:])])]
+    (task,) = correction_tasks(errors, raw).tasks
     assert task.entities == [(0, 5, "PER"), (19, 23, "LOC")]
 
 
@@ -86,7 +87,9 @@ def test_only_likely_fixes_are_applied_and_repeats_are_shown_once(english):
     assert sorted(error.text for error in errors) == sorted(names)
     assert [task.text for task in correction_tasks(errors, documents).tasks] == ["Obama left ."] * 2
     page = label_errors_page("x", errors)
-    assert (page.count("add &#39;Obama"), page.count("Merkel")) == (1, 0)
+    likely, _, unlikely = page.partition("<h2>")
+    assert (likely.count("add &#39;Obama"), likely.count("Merkel")) == (1, 0)
+    assert "add &#39;Merkel" in unlikely and "not applied" in unlikely
     assert "evidence +2.5 · 2 times" in page
 
 

@@ -1,9 +1,9 @@
 """Measure the labelling loop, with a corpus's gold labels in place of a person.
 
-    python tools/labelling/measure.py --data ../shared/data --results loop.jsonl
+    python tools/labelling/measure.py --data DATA --results loop.jsonl
 
-Each finished row of each corpus and seed is added to the results file, and is not run again. Every model starts
-from `en`, unless --set says otherwise.
+DATA is a folder with the corpora conll2003/, anem/ and wikigold/. Each finished row of each corpus and seed is added
+to the results file, and is not run again. Every model starts from `en`, unless --set says otherwise.
 """
 
 import argparse

@@ -28,7 +28,7 @@ NAMES = ("PER", "ORG", "LOC")
 
 @dataclass
 class Bench:
-    """A corpus and a seed, with the command's arguments."""
+    """One experiment's setting: a corpus's training and test documents, a seed, and the command's arguments."""
 
     train: list
     test: list
@@ -62,6 +62,8 @@ class Bench:
 
 
 def f1_of(passages, spelling):
+    """Return the F1 in points on the types in `spelling`, which maps each type in capitals to its name."""
+
     def own(spans):
         return {
             s._replace(label=spelling[s.label.upper()]): 1.0 for s in spans if s.label.upper() in spelling
@@ -73,6 +75,7 @@ def f1_of(passages, spelling):
 
 
 def relabelled(documents, change):
+    """Copy the documents, giving each sentence the spans that `change` returns for it."""
     return [Document([replace(s, spans=change(s)) for s in d.sentences]) for d in documents]
 
 
@@ -103,6 +106,7 @@ def suggestions(bench):
 
 
 def partial_labels(bench):
+    """Drop half of the entities at random, and train with the unmarked tokens as unknown and as O."""
     rng = random.Random(bench.seed)
     half = relabelled(bench.train, lambda sentence: [span for span in sentence.spans if rng.random() < 0.5])
     return {
@@ -113,6 +117,7 @@ def partial_labels(bench):
 
 
 def keep_types(bench):
+    """Add the corpus's types to `en`, and score its old types on WikiGold before and after."""
     wikigold = kerasner.read(bench.arguments.data / "wikigold" / f"{bench.arguments.on}.txt").documents
     wikigold = [Document(only_types(document.sentences, NAMES)) for document in wikigold]
     extended, names = bench.model(bench.train, keep_types=True), dict(zip(NAMES, NAMES, strict=True))
@@ -124,10 +129,10 @@ def keep_types(bench):
 
 
 def from_a_list(bench):
-    """The baseline marks the longest listed name from left to right."""
+    """Train by distant supervision from half of the training names. The baseline is longest match on that list."""
     every = sorted({(s.text_of(span), span.label) for s in sentences_of(bench.train) for span in s.spans})
-    listed = random.Random(bench.seed).sample(every, len(every) // 2)
-    types, passages = dict(listed), []
+    known = random.Random(bench.seed).sample(every, len(every) // 2)
+    types, passages = dict(known), []
     for sentence in sentences_of(bench.test):
         found, start = [], 0
         while start < len(sentence.tokens):
@@ -137,7 +142,7 @@ def from_a_list(bench):
             found += [Span(start, end, label)] if label else []
             start = end
         passages.append(Passage(sentence.tokens, sentence.spans, dict.fromkeys(found, 1.0), sentence))
-    lists = {label: [name for name, own in listed if own == label] for _, label in listed}
+    lists = {label: [name for name, own in known if own == label] for _, label in known}
     return {
         "F1 of matching the list": round(100 * score(passages).f1, 1),
         "F1 of the model": bench.f1(bench.model(bench.train, names=lists)),
@@ -145,7 +150,11 @@ def from_a_list(bench):
 
 
 def label_errors(bench):
-    """A corrupted entity is dropped, given another type, or moved at one edge, each as often as the others."""
+    """Corrupt 2% of the entities, and measure the precision of the top N suspected label errors.
+
+    A corrupted entity is dropped, given another type, or moved at one boundary, each with the same probability. N is
+    the number of corrupted entities, or 100 if that is less.
+    """
     rng, documents = random.Random(bench.seed), relabelled(bench.train, lambda sentence: list(sentence.spans))
     labels = sorted(labels_of(sentences_of(documents)))
     entities = [(sentence, span) for sentence in sentences_of(documents) for span in sentence.spans]
@@ -179,5 +188,5 @@ ROWS = {
     "partial": partial_labels,
     "keep-types": keep_types,
     "list": from_a_list,
-    "slips": label_errors,
+    "label-errors": label_errors,
 }
