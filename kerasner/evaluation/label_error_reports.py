@@ -2,52 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import Any
 
 from kerasner.corpus.partial import unknown_characters, unknown_tokens
-from kerasner.corpus.types import Document, Unknown
+from kerasner.corpus.types import Document
 from kerasner.evaluation.label_errors import LabelError
 from kerasner.evaluation.pages import render
 from kerasner.evaluation.report import marked_context
-from kerasner.labelling.tasks import DOCCANO, LABEL_STUDIO, Task, Tasks
+from kerasner.labelling.tasks import Task, Tasks
 from kerasner.text.tags import Span
 
 MAX_FIXES = 100
 """The number of different fixes that go into the page and into the labelling tools' files."""
 _MAX_UNLIKELY_FIXES = 30
-
-
-@dataclass(frozen=True)
-class Corrections(Tasks):
-    """Corrected records for a labelling tool, which keep the unknown parts of partial labels.
-
-    Attributes:
-        unknown: For each task, the stretches of its text whose labels are unknown, in code points.
-    """
-
-    unknown: Sequence[Sequence[Unknown]] = field(default=(), repr=False)
-
-    def records(self, tool: str = DOCCANO) -> list[dict[str, Any]]:
-        """Make the records that a labelling tool imports.
-
-        Args:
-            tool: "doccano", "label-studio" or "prodigy".
-
-        Returns:
-            A record for each task. One with partial labels has the field `unknown`, which the tool passes on to
-            its export, so that accepting the record does not turn its unknown tokens into O.
-        """
-        records = super().records(tool)
-        for record, task, stretches in zip(records, self.tasks, self.unknown, strict=True):
-            if stretches:
-                fields = record["data"] if tool == LABEL_STUDIO else record
-                fields["unknown"] = [
-                    [_offset(task.text, start, tool), _offset(task.text, end, tool), list(ruled_out)]
-                    for start, end, ruled_out, _ in stretches
-                ]
-        return records
 
 
 def group_by_fix(errors: Iterable[LabelError]) -> list[list[LabelError]]:
@@ -100,7 +67,7 @@ def correction_tasks(
     documents: Sequence[Document],
     labels: Sequence[str] = (),
     inputs: Sequence[str] = (),
-) -> Corrections:
+) -> Tasks:
     """Apply the likely fixes to copies of their records, for a person to check.
 
     Args:
@@ -111,6 +78,7 @@ def correction_tasks(
 
     Returns:
         A task for each record with a fix: a whole raw text, or one sentence of tokens. Its note names the fixes.
+        It keeps the record's unknown stretches, so that accepting it does not turn unknown tokens into O.
     """
     document_of = {id(sentence): document for document in documents for sentence in document.sentences}
     records: dict[int, list[LabelError]] = defaultdict(list)
@@ -118,7 +86,7 @@ def correction_tasks(
     for error in (error for same in fixes for error in same):
         passage = error.mistake.passage
         records[id(document_of[id(passage.sentence)] if passage.is_raw else passage.sentence)].append(error)
-    tasks, unknown = [], []
+    tasks = []
     for own in records.values():
         passage = own[0].mistake.passage
         document = document_of[id(passage.sentence)]
@@ -126,17 +94,12 @@ def correction_tasks(
         spans.difference_update(*(error.mistake.gold for error in own))
         spans.update(filter(None, (error.mistake.predicted for error in own)))
         if passage.is_raw:
-            unknown.append(unknown_characters(document))
+            unknown = unknown_characters(document)
         else:  # The tokens are joined with spaces, and their spans become character offsets.
             starts = list(accumulate((len(token) + 1 for token in passage.source), initial=0))
             spans = {Span(starts[start], starts[end] - 1, label) for start, end, label in spans}
             runs = unknown_tokens(passage.sentence)
-            unknown.append([run._replace(start=starts[run.start], end=starts[run.end] - 1) for run in runs])
+            unknown = [run._replace(start=starts[run.start], end=starts[run.end] - 1) for run in runs]
         note = "; ".join(f"{error.place}: {error.fix} (evidence {error.evidence:+.1f})" for error in own)
-        tasks.append(Task(passage.text_between(0, len(passage.source)), sorted(spans), note))
-    return Corrections(tasks, list(labels), list(inputs), unknown=unknown)
-
-
-def _offset(text: str, at: int, tool: str) -> int:
-    """Convert an offset in code points to the tool's unit. Doccano counts UTF-16 units."""
-    return len(text[:at].encode("utf-16-le", "surrogatepass")) // 2 if tool == DOCCANO else at
+        tasks.append(Task(passage.text_between(0, len(passage.source)), sorted(spans), note, unknown))
+    return Tasks(tasks, list(labels), list(inputs))

@@ -93,10 +93,7 @@ def test_only_likely_fixes_are_applied_and_repeats_are_shown_once(english):
     assert "evidence +2.5 · 2 times" in page
 
 
-NOT_READ_YET = pytest.mark.xfail(reason="the Label Studio reader ignores `unknown` in a task's data")
-
-
-@pytest.mark.parametrize("tool", ["doccano", "prodigy", pytest.param("label-studio", marks=NOT_READ_YET)])
+@pytest.mark.parametrize("tool", ["doccano", "prodigy", "label-studio"])
 @pytest.mark.parametrize(
     "record",
     [
@@ -112,7 +109,8 @@ def test_an_accepted_correction_keeps_its_unknown_tokens(english, record, tool):
     (task,) = correction_tasks(errors, documents).records(tool)
     if tool == "label-studio":
         task = {"data": task["data"], "annotations": [{"result": task["predictions"][0]["result"]}]}
-    (accepted,) = read([task | ({"answer": "accept"} if tool == "prodigy" else {})]).sentences
+    added_by_the_tool = {"prodigy": {"answer": "accept"}, "doccano": {"id": 1}}.get(tool, {})
+    (accepted,) = read([task | added_by_the_tool]).sentences
     assert accepted.spans == [(1, 2, "PER"), (3, 4, "LOC")]
     assert accepted.uncertain == documents[0].sentences[0].uncertain
 
