@@ -13,18 +13,32 @@ import regex
 
 from kerasner.text import unicode as kinds
 
+ZERO_WIDTH = (
+    "\xad\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2061\u2062\u2063\u2064"
+    "\u2066\u2067\u2068\u2069\ufeff"
+)
+"""Soft hyphens, zero-width spaces and joiners, and marks of writing direction. None of them splits a word."""
+BULLETS = "·•‣⁃∙⦁\uf076\uf0a7\uf0b7\uf0d8\uf0fc"
+"""The private ones are Word's bullets, as they come out of a PDF."""
+SEPARATOR = regex.compile(
+    rf"(?![©®™])[{BULLETS}\p{{Extended_Pictographic}}\p{{Emoji_Modifier}}\p{{Regional_Indicator}}"
+    r"\u2190-\u21ff\u2500-\u2767\u2794-\u27bf\u27f0-\u27ff\u2b00-\u2bff](?<![♭♮♯])"
+)
+"""Bullets, emoji, arrows, box drawing, shapes and dingbats. Trademark signs and musical ones may be part of a name."""
 PLAIN = str.maketrans(
     {"’": "'", "‘": "'", "´": "'", "“": '"', "”": '"', "„": '"', "«": '"', "»": '"', "–": "-", "—": "--"}
     | {"\u2010": "-", "\u2011": "-", "\u2212": "-"}
-    | dict.fromkeys("\xad\u200b\u200c\u200d\u2060\ufeff\ufe0f", "")
+    | dict.fromkeys(ZERO_WIDTH + "\ufe0f", "")
 )
 KINDS = [
     (r"\t", kinds.TAB),
     (r"[\n\r\x85\v\u2028]", kinds.LINE),
     (r"[\f\u2029]", kinds.PARAGRAPH),
     (r"\s", kinds.SPACE),
-    (r"[\xad\u200c\u200d\u2060]", kinds.GLUE),
+    (f"[{ZERO_WIDTH}]", kinds.GLUE),
     (r"\p{M}", kinds.MARK),
+    # A superscript digit is usually a footnote's, so it is not part of the word before it.
+    (f"[{BULLETS}⁰¹²³⁴⁵⁶⁷⁸⁹]", kinds.SYMBOL),
     (r"\p{C}", kinds.INVISIBLE),
     # Scripts written without spaces get a token for each character.
     (r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[^\p{L}\p{N}]", kinds.SYMBOL),
@@ -50,7 +64,17 @@ def describe(character: str, pool: dict[tuple[int, ...], int]) -> tuple[int, ...
     shape = 0 if character.isupper() else 1 if character.islower() else 3 if character.isalnum() else 2
     kind = KINDS[KIND.match(character).lastindex - 1][1]
     lower, upper = step(character.lower()[0]), step(character.upper())
-    return kind, shape, lower, upper, step(bare), not bare, len(parts), pool[parts]
+    return (
+        kind,
+        shape,
+        lower,
+        upper,
+        step(bare),
+        not bare,
+        bool(SEPARATOR.match(character)),
+        len(parts),
+        pool[parts],
+    )
 
 
 def main() -> None:

@@ -67,11 +67,12 @@ def documents_of(starts: Array, given: Array) -> Array:
 def is_plain(inputs: Inputs) -> Array:
     """Say whether a call may take the shortcut.
 
-    Its text must be short and not blank, and hold only printable ASCII and `BREAK`, without the marks of an HTML
-    escape, a form or an e-mail address.
+    Its text must be short and not blank, and hold only printable ASCII and `BREAK`, without the marks of an escape,
+    a form, an e-mail address, markup or code.
     """
     codes = np.arange(256)
-    is_odd = ((codes < ord(" ")) & (codes != ord(BREAK))) | (codes > ord("~")) | np.isin(codes, [*b"&:@"])
+    is_unprintable = ((codes < ord(" ")) & (codes != ord(BREAK))) | (codes > ord("~"))
+    is_odd = is_unprintable | np.isin(codes, [*b"&\\:@<=}"])
     is_visible = (codes > ord(" ")) & ~np.isin(codes, _LAST)
     worst = ops.take(np.where(is_odd, 2, is_visible).astype(np.int32), inputs.data).max()
     return (worst == 1) & (ops.length(inputs.data) <= LONGEST_PLAIN) & (ops.length(inputs.tokens) == 0)

@@ -5,7 +5,7 @@ import numpy as np
 from kerasner.arrays import ops
 from kerasner.arrays.hashing import HashTable, hash_between
 from kerasner.arrays.ops import Array
-from kerasner.arrays.segments import after, before
+from kerasner.arrays.segments import after, before, bounds_at, sums_between
 from kerasner.text.cues import Cue
 from kerasner.text.unicode import (
     DIGIT,
@@ -21,6 +21,9 @@ from kerasner.text.unicode import (
     for_each,
     look_up,
 )
+
+LONGEST_FOOTNOTE = 3
+"""The most digits that a footnote's number may have."""
 
 _TAB = 2**32
 _WEIGHTS = np.zeros(UPPER + 1, np.int64)
@@ -39,13 +42,15 @@ class Atoms:
     word: whether it is a run of letters and digits.
     """
 
-    def __init__(self, codes: Array, sums: Array, cues: HashTable) -> None:
+    def __init__(self, codes: Array, sums: Array, cues: HashTable, *, footnotes: bool = False) -> None:
         kinds = _with_marks(look_up("kind", codes))
         self._codes, self._kinds = codes, kinds
         in_word, visible = kinds >= DIGIT, kinds >= MARK
         may_repeat = for_each(lambda own: (own == ord("-")) | (own == ord(".")), codes)
         goes_on = (in_word & before(in_word)) | (may_repeat & (codes == before(codes)))
         parts = ~(goes_on if ops.on_shortcut(codes) else goes_on | (kinds == MARK))
+        if footnotes:
+            parts = _with_footnotes(kinds, parts)
         places = ops.arange(ops.length(codes))
         self.starts, self.ends = (ops.keep(places, flags & parts) for flags in (visible, before(visible)))
         self.size, self.gap = self.ends - self.starts, self.starts - before(self.ends)
@@ -123,13 +128,34 @@ class Atoms:
         return passed - before(passed)
 
 
+def _with_footnotes(kinds: Array, is_boundary: Array) -> Array:
+    """Add a boundary between a capitalised word and a footnote's number, as in `Haddad12`.
+
+    The word must end in a lower-case letter, and the number must be all the digits of the run and end it.
+    """
+    is_digit = kinds == DIGIT
+    is_candidate = is_digit & before(kinds == LOWER)
+
+    def added() -> list[Array]:
+        numbers, bounds = ops.nonzero(is_candidate), bounds_at(is_boundary)
+        runs = ops.take(ops.cumsum(is_boundary), numbers)
+        starts, ends = ops.take(bounds, runs - 1), ops.take(bounds, runs)
+        size = ends - numbers
+        is_number = (sums_between(is_digit, numbers, ends) == size) & (size <= LONGEST_FOOTNOTE)
+        is_word = (sums_between(is_digit, starts, numbers) == 0) & (ops.take(kinds, starts) == UPPER)
+        return [ops.put(is_boundary, numbers, is_word & is_number)]
+
+    return ops.when(is_candidate, added, [is_boundary])[0]
+
+
 def _with_marks(kinds: Array) -> Array:
     """Accents, and glue inside a word, take the kind of their letter. On a symbol they are marks."""
     attached = (kinds == MARK) | (kinds == GLUE)
 
     def attach() -> list[Array]:
-        base = ops.take(ops.keep(kinds, ~attached), ops.cumsum(~attached) - 1)
-        in_word = (base >= DIGIT) & ((kinds == MARK) | (after(kinds) >= DIGIT))
+        others, passed = ops.keep(kinds, ~attached), ops.cumsum(~attached)
+        base, following = ops.take(others, passed - 1), ops.take(after(others), passed - 1)
+        in_word = (base >= DIGIT) & ((kinds == MARK) | (following >= DIGIT))
         return [
             ops.where(attached, ops.where(in_word, base, ops.where(base == SYMBOL, MARK, INVISIBLE)), kinds)
         ]

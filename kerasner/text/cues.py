@@ -21,6 +21,7 @@ class Cue(IntFlag):
     BULLET = auto()
     CLITIC = auto()
     CLOSER = auto()
+    CODE = auto()
     DIVIDER = auto()
     DOMAIN = auto()
     ELLIPSIS = auto()
@@ -35,6 +36,7 @@ class Cue(IntFlag):
     OPENER = auto()
     SCHEME = auto()
     STOP = auto()
+    STRAIGHT_QUOTE = auto()
     TRAILING = auto()
     UNFINISHED = auto()
     WIDE_STOP = auto()
@@ -46,6 +48,7 @@ _IN_ANY_CASE = {
     Cue.BULLET: "- * • + # > | < [ · ▪ ● ◦ – —",
     Cue.CLITIC: "s re ve ll d m",
     Cue.CLOSER: "\" ' ” ’ ) ] * _ » 」 』",
+    Cue.CODE: "< = }",
     Cue.DIVIDER: ": |",
     Cue.DOMAIN: "com org net edu gov io js",
     Cue.ELLIPSIS: "… .. ... ....",
@@ -63,6 +66,7 @@ _IN_ANY_CASE = {
     Cue.NOT_BEFORE_INITIAL: "' ’ & / ° - _",
     Cue.SCHEME: "http https www",
     Cue.STOP: ". ? !",
+    Cue.STRAIGHT_QUOTE: "\" '",
     Cue.TRAILING: ". .. ... , ; : ! ? ' ’ * _ `",
     Cue.WIDE_STOP: "。 ？ ！",
 }

@@ -7,7 +7,7 @@ import numpy as np
 from kerasner.arrays import ops
 from kerasner.arrays.ops import Array
 from kerasner.arrays.segments import after, before, since, until
-from kerasner.text.atoms import Atoms
+from kerasner.text.atoms import LONGEST_FOOTNOTE, Atoms
 from kerasner.text.cues import Cue
 from kerasner.text.unicode import DIGIT
 
@@ -28,12 +28,14 @@ class Joins(NamedTuple):
     run_on: Array
 
 
-def find_joins(atoms: Atoms, *, stops: bool, clitics: bool, handles: bool) -> Joins:
+def find_joins(atoms: Atoms, *, stops: bool, clitics: bool, handles: bool, footnotes: bool) -> Joins:
     """Apply a tokenizer's habits. `stops` says whether full stops can be inside tokens."""
     dot = atoms.is_one_of(".")
 
     def joins() -> Joins:
-        joined, negation, run_on = _inside_words(atoms, dot, stops=stops, clitics=clitics, handles=handles)
+        joined, negation, run_on = _inside_words(
+            atoms, dot, stops=stops, clitics=clitics, handles=handles, footnotes=footnotes
+        )
         abbreviating = atoms.never
         if stops:
             initial = (atoms.first > DIGIT) & (atoms.size == 1) & ~before(atoms.has(Cue.LETTERED))
@@ -53,7 +55,9 @@ def find_joins(atoms: Atoms, *, stops: bool, clitics: bool, handles: bool) -> Jo
     )
 
 
-def _inside_words(atoms: Atoms, dot: Array, *, stops: bool, clitics: bool, handles: bool) -> list[Array]:
+def _inside_words(
+    atoms: Atoms, dot: Array, *, stops: bool, clitics: bool, handles: bool, footnotes: bool
+) -> list[Array]:
     """What marks do that stand just before a word: which atoms they join, and which are negations or run on."""
     tight, word, long = atoms.tight, atoms.word, atoms.size > 1
     opens = (after(atoms.titled) & before(long)) | (
@@ -74,6 +78,9 @@ def _inside_words(atoms: Atoms, dot: Array, *, stops: bool, clitics: bool, handl
         joiner = joiner | (
             atoms.has(Cue.IN_NUMBER) & before(atoms.last == DIGIT) & after(atoms.first == DIGIT)
         )
+    if footnotes:
+        is_number = (atoms.first == DIGIT) & (atoms.size <= LONGEST_FOOTNOTE)
+        joiner = joiner & ~(dot & before(atoms.titled) & after(is_number))
     link = joiner & atoms.between_words & ~(clitic | run_on)
     joined = link | before(link | clitic)
     if handles:

@@ -17,7 +17,7 @@ _NARROW = 28
 _SHORT = 50
 
 
-def unwrapped_starts(atoms: Atoms, stops: Array, folds: Array) -> Array:
+def unwrapped_starts(atoms: Atoms, stops: Array, line_joins: Array) -> Array:
     """Say which atoms start a line that does not go on from the one above.
 
     A program wraps a line when the next word does not fit, so such a line and that word together are about as wide as
@@ -31,7 +31,7 @@ def unwrapped_starts(atoms: Atoms, stops: Array, folds: Array) -> Array:
         return ops.take(flags, firsts)
 
     starts, ends = first(atoms.starts), ops.take(atoms.ends, lasts)
-    width = (ends - starts) // (1 + sums_between(folds, starts, ends))
+    width = (ends - starts) // (1 + sums_between(line_joins, starts, ends))
     next_word = ops.take(bounds_at(~atoms.tight), first(ops.cumsum(~atoms.tight)))
     # From here on, each value is about the line end above a line.
     attached, above = first(atoms.lines) == 1, before(width)
@@ -60,8 +60,8 @@ def unwrapped_starts(atoms: Atoms, stops: Array, folds: Array) -> Array:
     wrapped = (is_prose & fits & (is_full | ~is_title) & ~(is_opener & (above < _SHORT))) | (
         is_usual & ~is_opener
     )
-    goes_on = before(ops.take(atoms.has(Cue.UNFINISHED), lasts)) | (
-        lower & (has_stop | after(has_stop & attached))
-    )
-    ends_here = is_item | is_heading | ~(wrapped | goes_on)
+    is_unfinished = before(ops.take(atoms.has(Cue.UNFINISHED), lasts))
+    goes_on = lower & (has_stop | after(has_stop & attached))
+    in_list = (ops.maximum(above, width) < _NARROW) & ~(has_stop | after(lower & has_stop & attached))
+    ends_here = is_item | is_heading | ~(((wrapped | goes_on) & ~in_list) | is_unfinished)
     return ops.put(atoms.never, firsts, ends_here)

@@ -7,13 +7,14 @@ from kerasner.text.atoms import Atoms
 from kerasner.text.cues import Cue
 from kerasner.text.joins import Joins
 from kerasner.text.lines import unwrapped_starts
+from kerasner.text.separators import with_separators
 
 _COLUMN_GAP = 3
 _CLOSERS = 3
 
 
-def sentence_starts(atoms: Atoms, joins: Joins, folds: Array) -> Array:
-    """Say which atoms start a sentence. `folds` marks the characters at which a line was joined to the next."""
+def sentence_starts(atoms: Atoms, joins: Joins, line_joins: Array) -> Array:
+    """Say which atoms start a sentence. `line_joins` marks the characters at which a line was joined to the next."""
     stop = atoms.has(Cue.STOP) & ~joins.joined & ~after(joins.joined)
 
     def after_marks() -> list[Array]:
@@ -22,13 +23,14 @@ def sentence_starts(atoms: Atoms, joins: Joins, folds: Array) -> Array:
 
     is_unusual = atoms.has(Cue.ELLIPSIS | Cue.WIDE_STOP | Cue.DIVIDER) | (before(stop) & atoms.tight)
     (starts,) = ops.when(is_unusual | joins.abbreviating, after_marks, [before(stop)])
+    starts = with_separators(atoms, starts)
     lines, is_wide = atoms.lines, atoms.gap >= _COLUMN_GAP
     if ops.on_shortcut(starts):
         return starts | is_wide | (lines > 1)
 
     def line_starts() -> list[Array]:
         stops = stop | atoms.has(Cue.WIDE_STOP) | (joins.abbreviating & after(lines > 1))
-        return [starts | unwrapped_starts(atoms, stops, folds)]
+        return [starts | unwrapped_starts(atoms, stops, line_joins)]
 
     is_cell = (lines == 0) & (atoms.tabbed | is_wide)
     return ops.when(lines == 1, line_starts, [starts])[0] | is_cell | (lines > 1)

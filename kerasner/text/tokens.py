@@ -34,7 +34,7 @@ LONGEST_SENTENCE = 2048
 class Tokens(NamedTuple):
     """A text's tokens. `sentences` holds the index of each sentence's first token, then the number of tokens.
 
-    A word is its stretch of the text, except that HTML escapes are undone and line ends inside it are left out.
+    A word is its stretch of the text, except that escapes are undone and line ends inside it are left out.
     """
 
     words: list[str]
@@ -69,12 +69,14 @@ class Tokenizer:
     clitics: whether 's, n't and the like are tokens of their own.
     handles: whether @name and #topic are single tokens.
     abbreviations: lower-case words that keep a full stop after them.
+    footnotes: whether a number of up to three digits is split from a capitalised word, as in `Lee12` and `Lee.12`.
     """
 
     joiners: str = JOINERS
     clitics: bool = True
     handles: bool = False
     abbreviations: tuple[str, ...] = ABBREVIATIONS
+    footnotes: bool = False
 
     @classmethod
     def from_json(cls, values: Mapping[str, Any]) -> "Tokenizer":
@@ -101,12 +103,18 @@ class Tokenizer:
 
     def apply(self, codes: Array) -> Split:
         """Split code points that are framed as `LAST` describes. This is array code, so it can join a graph."""
-        codes, origins, folds = repair(codes)
+        codes, origins, line_joins = repair(codes)
         sums = running_hashes(codes)
-        atoms = Atoms(codes, sums, self._cues)
-        joins = find_joins(atoms, stops="." in self.joiners, clitics=self.clitics, handles=self.handles)
+        atoms = Atoms(codes, sums, self._cues, footnotes=self.footnotes)
+        joins = find_joins(
+            atoms,
+            stops="." in self.joiners,
+            clitics=self.clitics,
+            handles=self.handles,
+            footnotes=self.footnotes,
+        )
         starts, ends = ops.keep(joins.starts, ~joins.joined), ops.keep(joins.ends, ~after(joins.joined))
-        bounds = bounds_at(ops.keep(sentence_starts(atoms, joins, folds), ~joins.joined))
+        bounds = bounds_at(ops.keep(sentence_starts(atoms, joins, line_joins), ~joins.joined))
         is_long = sizes_of(bounds) > LONGEST_SENTENCE
         (sentences,) = ops.rarely(is_long, lambda: [cut_to(bounds, LONGEST_SENTENCE)], [bounds])
         return Split(codes, sums, origins, starts, ends, sentences)

@@ -15,7 +15,17 @@ INVISIBLE, SPACE, TAB, LINE, PARAGRAPH, GLUE, MARK, SYMBOL, DIGIT, CASELESS, LOW
 CHARACTERS = 0x33500
 """Code points from here on are private, unassigned or invisible."""
 
-COLUMNS = ("kind", "type", "to_lower", "to_upper", "to_bare", "is_accent", "part_count", "first_part")
+COLUMNS = (
+    "kind",
+    "type",
+    "to_lower",
+    "to_upper",
+    "to_bare",
+    "is_accent",
+    "is_separator",
+    "part_count",
+    "first_part",
+)
 """A `to_` column holds what to add to the code point. The parts are the character's plain spelling."""
 
 
