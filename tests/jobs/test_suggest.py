@@ -30,7 +30,12 @@ POOL = [
 
 def test_each_tool_gets_its_own_shape_and_unit():
     assert TASKS.records("doccano") == [
-        {"text": TEXT, "label": [[3, 6, "PER"], [13, 17, "LOC"]], "note": "a note"}
+        {
+            "text": TEXT,
+            "label": [[3, 6, "PER"], [13, 17, "LOC"]],
+            "note": "a note",
+            "suggested": "3-6 PER; 13-17 LOC",
+        }
     ]
     (task,) = json.loads(TASKS.text("label-studio"))
     assert task["predictions"][0]["result"][1]["value"] == {
@@ -106,6 +111,7 @@ def test_the_command_with_a_list(write, tmp_path):
         "text": POOL[3],
         "label": [[17, 24, "DRUG"], [29, 36, "DRUG"]],
         "note": f"{pool}, document 4",
+        "suggested": "17-24 DRUG; 29-36 DRUG",
     }
     run_command(*arguments, "--format", "label-studio", "--output", tmp_path / "next.json")
     assert '<Label value="DRUG"/>' in (tmp_path / "next-config.xml").read_text()
