@@ -9,7 +9,14 @@ _REPAIRS_SHOWN = 10
 
 
 def conflicting_sentences(sentences: Sequence[Sentence]) -> list[Note]:
-    """Find the sentences that stand earlier with other labels."""
+    """Find the sentences that stand earlier with other labels.
+
+    Args:
+        sentences: The sentences.
+
+    Returns:
+        A note for each later copy whose entities differ from the first copy's.
+    """
     first: dict[tuple[str, ...], Sentence] = {}
     return [
         Note(
@@ -24,7 +31,14 @@ def conflicting_sentences(sentences: Sequence[Sentence]) -> list[Note]:
 
 
 def conflicting_names(sentences: Sequence[Sentence]) -> list[Note]:
-    """Find names with several types, or that are also left unlabelled. The most frequent come first."""
+    """Find names with several types, or that are also left unlabelled. The most frequent come first.
+
+    Args:
+        sentences: The sentences.
+
+    Returns:
+        A note for each such name, at a sentence that has its rarest label.
+    """
     uses: dict[tuple[str, ...], dict[str, list[Sentence]]] = defaultdict(lambda: defaultdict(list))
     sizes = defaultdict(set)
     for sentence in sentences:
@@ -53,7 +67,16 @@ def conflicting_names(sentences: Sequence[Sentence]) -> list[Note]:
 
 
 def across_splits(train: Sequence[Sentence], dev: Sequence[Sentence], test: Sequence[Sentence]) -> list[Note]:
-    """Find types that training never shows, and held-out sentences that it does."""
+    """Find types that training never shows, and held-out sentences that it does.
+
+    Args:
+        train: The training sentences.
+        dev: The dev sentences.
+        test: The test sentences.
+
+    Returns:
+        A note for each missing type and for each shared sentence.
+    """
     notes = []
     known = set(labels_of(train))
     trained = {tuple(sentence.tokens): sentence for sentence in reversed(train)}
@@ -69,7 +92,14 @@ def across_splits(train: Sequence[Sentence], dev: Sequence[Sentence], test: Sequ
 
 
 def by_kind(notes: Sequence[Note]) -> dict[str, list[Note]]:
-    """Group notes by their kind, in the order in which the kinds first appear."""
+    """Group notes by their kind, in the order in which the kinds first appear.
+
+    Args:
+        notes: The notes.
+
+    Returns:
+        The notes of each kind.
+    """
     groups = defaultdict(list)
     for note in notes:
         groups[note.kind].append(note)
@@ -77,7 +107,14 @@ def by_kind(notes: Sequence[Note]) -> dict[str, list[Note]]:
 
 
 def warnings_for(notes: Sequence[Note]) -> list[str]:
-    """Give a line for each kind of note. Repairs and files that were left out get a line each, up to ten of a kind."""
+    """Give a line for each kind of note. Repairs and files that were left out get a line each, up to ten of a kind.
+
+    Args:
+        notes: The notes. Copies count once.
+
+    Returns:
+        The lines to print.
+    """
     lines = []
     for kind, (first, *rest) in by_kind(list(dict.fromkeys(notes))).items():
         lines.append(f"warning: {kind} ×{len(rest) + 1}, first at {first.place}: {first.detail}")

@@ -19,7 +19,13 @@ FILE_LEFT_OUT = "file left out"
 
 
 class Place(NamedTuple):
-    """Where a record stands: on a line of a file, at a count from 1 in it, or at an index in memory."""
+    """Where a record stands: on a line of a file, at a count from 1 in it, or at an index in memory.
+
+    Attributes:
+        path: The file, or an empty string for data in memory.
+        line: The line from 1, or 0 in a file without lines.
+        record: The record's number, where the line does not identify it.
+    """
 
     path: str = ""
     line: int = 0
@@ -37,6 +43,12 @@ class Unknown(NamedTuple):
     """A stretch of tokens or characters whose tags are not known.
 
     None of its tokens has a type or a BIOES tag in `ruled_out`, and the whole is no entity of the type `rejected`.
+
+    Attributes:
+        start: The first token or character.
+        end: The position after the last.
+        ruled_out: Types and tags that none of its tokens has.
+        rejected: A type that the stretch as a whole is not.
     """
 
     start: int
@@ -47,7 +59,16 @@ class Unknown(NamedTuple):
 
 @dataclass(slots=True)
 class Sentence:
-    """Tokens, and the entities among them as spans of tokens."""
+    """Tokens, and the entities among them as spans of tokens.
+
+    Attributes:
+        tokens: The tokens.
+        spans: The entities, in order and without overlaps.
+        genre: The genre, where the corpus gives one.
+        path: The file that it came from.
+        line: Its first line in that file.
+        record: Its record's number, where the line does not identify it.
+    """
 
     tokens: list[str]
     spans: list[Span]
@@ -74,7 +95,14 @@ class Sentence:
         return str(Place(self.path, self.line, self.record))
 
     def text_of(self, span: Span) -> str:
-        """Join a span's tokens with spaces."""
+        """Join a span's tokens with spaces.
+
+        Args:
+            span: A span of this sentence's tokens.
+
+        Returns:
+            The span's words.
+        """
         return " ".join(self.tokens[span.start : span.end])
 
 
@@ -84,6 +112,13 @@ class Document:
 
     A document that was labelled by character spans keeps its raw `text`, and its `entities` and what is `unknown` as
     offsets into it.
+
+    Attributes:
+        sentences: Its sentences.
+        text: Its raw text, or None if it came as tokens.
+        entities: Its entities, as offsets in code points into `text`.
+        place: Where it stands in its file.
+        unknown: The stretches of `text` whose labels are not known.
     """
 
     sentences: list[Sentence]
@@ -94,7 +129,13 @@ class Document:
 
 
 class Source(NamedTuple):
-    """Something that a model was made from, and on what terms. The model file records these."""
+    """Something that a model was made from, and on what terms. The model file records these.
+
+    Attributes:
+        kind: What it is, such as data or vectors.
+        name: Its name.
+        terms: Its licence or terms of use.
+    """
 
     kind: str
     name: str
@@ -102,7 +143,14 @@ class Source(NamedTuple):
 
 
 class Note(NamedTuple):
-    """Something in a file that its owner should look at. A `repair` changed the labels or the tokens."""
+    """Something in a file that its owner should look at. A `repair` changed the labels or the tokens.
+
+    Attributes:
+        kind: A few words by which notes are grouped.
+        place: The file and line.
+        detail: What was found there.
+        repair: Whether the data was changed. `--strict` refuses such data.
+    """
 
     kind: str
     place: str
@@ -115,6 +163,13 @@ class Corpus:
     """Labelled documents, with what was noticed while they were read.
 
     `tokenizer` split the raw texts, and a model of this corpus must use it too. It is None for given tokens.
+
+    Attributes:
+        documents: The documents of all sources, in order.
+        format: The names of the sources' formats.
+        scheme: Their tag schemes, such as IOB2, or `spans`.
+        notes: What was repaired, left out or noticed.
+        tokenizer: The tokeniser of the raw texts, or None.
     """
 
     documents: list[Document]
@@ -130,7 +185,14 @@ class Corpus:
 
     @property
     def has_documents(self) -> bool:
-        """Whether the data marks its documents. If not, each sentence stands alone as a `Document`."""
+        """Whether the data marks its documents. If not, each sentence stands alone as a `Document`.
+
+        Args:
+
+
+        Returns:
+            True if the data marks its documents.
+        """
         return has_documents(self.documents)
 
     @property
@@ -156,22 +218,48 @@ class Corpus:
 
 
 def has_documents(documents: Iterable[Document]) -> bool:
-    """Say whether any document is more than a lone sentence of given tokens."""
+    """Say whether any document is more than a lone sentence of given tokens.
+
+    Args:
+        documents: The documents.
+
+    Returns:
+        True if the data marks its documents.
+    """
     return any(len(document.sentences) > 1 or document.text is not None for document in documents)
 
 
 def sentences_of(documents: Iterable[Document]) -> list[Sentence]:
-    """Lay the documents' sentences end to end."""
+    """Lay the documents' sentences end to end.
+
+    Args:
+        documents: The documents.
+
+    Returns:
+        A new list of the same sentence objects.
+    """
     return [sentence for document in documents for sentence in document.sentences]
 
 
 def labels_of(sentences: Iterable[Sentence]) -> Counter[str]:
-    """Count the entities of each type."""
+    """Count the entities of each type.
+
+    Args:
+        sentences: The sentences.
+
+    Returns:
+        The count by type.
+    """
     return Counter(span.label for sentence in sentences for span in sentence.spans)
 
 
 def respell(sentences: Sequence[Sentence], known: Iterable[str] = ()) -> None:
-    """Make types that differ only in letter case one: the known spelling, or else the commonest."""
+    """Make types that differ only in letter case one: the known spelling, or else the commonest.
+
+    Args:
+        sentences: The sentences, which are changed in place.
+        known: Spellings to prefer, such as a model's types.
+    """
     found = [label for label, _ in labels_of(sentences).most_common()]
     spelling = {_plain(label): label for label in reversed([*known, *found])}
     if any(spelling[_plain(label)] != label for label in found):
@@ -184,19 +272,39 @@ def _plain(label: str) -> str:
 
 
 def only_types(sentences: Sequence[Sentence], types: Sequence[str]) -> list[Sentence]:
-    """Copy the sentences without the entities of other types. No `types` means all."""
+    """Copy the sentences without the entities of other types. No `types` means all.
+
+    Args:
+        sentences: The sentences.
+        types: The types to keep.
+
+    Returns:
+        The copies.
+    """
     return [
         replace(s, spans=[span for span in s.spans if not types or span.label in types]) for s in sentences
     ]
 
 
 def inside_entities(sentences: Sequence[Sentence]) -> NDArray[np.bool_]:
-    """Say of each token, with the sentences laid end to end, whether it is in an entity."""
+    """Say of each token, with the sentences laid end to end, whether it is in an entity.
+
+    Args:
+        sentences: The sentences.
+
+    Returns:
+        A boolean array of shape (tokens,).
+    """
     return np.array([tag != "O" for sentence in sentences for tag in sentence.tags], bool)
 
 
 def respell_documents(documents: Sequence[Document], known: Iterable[str] = ()) -> None:
-    """Do as `respell` does, to the documents' sentences and to their character spans alike."""
+    """Do as `respell` does, to the documents' sentences and to their character spans alike.
+
+    Args:
+        documents: The documents, which are changed in place.
+        known: Spellings to prefer, such as a model's types.
+    """
     sentences = sentences_of(documents)
     respell(sentences, known)
     labels = labels_of(sentences)

@@ -11,14 +11,28 @@ from kerasner.errors import KerasnerError
 
 
 def as_jsonl(documents: Sequence[Document]) -> Iterator[str]:
-    """Yield a line for each sentence, with its tokens, its IOB2 tags and its document's number."""
+    """Yield a line for each sentence, with its tokens, its IOB2 tags and its document's number.
+
+    Args:
+        documents: The documents.
+
+    Yields:
+        Lines of JSON, each with its line end.
+    """
     marked = _needs_marks(documents)
     for number, document in enumerate(documents):
         yield from _token_records(document, number if marked else None)
 
 
 def as_spans_jsonl(documents: Sequence[Document]) -> Iterator[str]:
-    """Yield a line for each raw text with its character spans. Given tokens are written as by `as_jsonl`."""
+    """Yield a line for each raw text with its character spans. Given tokens are written as by `as_jsonl`.
+
+    Args:
+        documents: The documents.
+
+    Yields:
+        Lines of JSON, each with its line end.
+    """
     marked = _needs_marks(documents)
     for number, document in enumerate(documents):
         if document.text is None:
@@ -33,7 +47,17 @@ def as_spans_jsonl(documents: Sequence[Document]) -> Iterator[str]:
 
 
 def as_conll(documents: Sequence[Document]) -> Iterator[str]:
-    """Yield the text of a file with a token and its IOB2 tag on each line."""
+    """Yield the text of a file with a token and its IOB2 tag on each line.
+
+    Args:
+        documents: The documents.
+
+    Yields:
+        Pieces of the file, in order.
+
+    Raises:
+        KerasnerError: A token or a partial label cannot be written in columns.
+    """
     sentences = sentences_of(documents)
     # In a column without any O, the dash would be read back as O.
     has_outside = any("O" in _tags(sentence) for sentence in sentences)
@@ -61,7 +85,14 @@ def _tags(sentence: Sentence) -> list[str]:
 
 
 def unknown_field(unknown: Sequence[Unknown]) -> dict[str, object]:
-    """Give the field `unknown` of a record, or no field if all its labels are known."""
+    """Give the field `unknown` of a record, or no field if all its labels are known.
+
+    Args:
+        unknown: The stretches whose labels are not known.
+
+    Returns:
+        A mapping to merge into the record.
+    """
     runs = [[run.start, run.end, list(run.ruled_out)][: 3 if run.ruled_out else 2] for run in unknown]
     return {"unknown": runs} if runs else {}
 

@@ -63,7 +63,17 @@ def read_whole(path: Path) -> bytes:
 
 @contextmanager
 def open_compressed(path: Path) -> Iterator[IO[bytes]]:
-    """Open a plain file, a .gz, .bz2 or .xz file, or a .zip of one file, to read its content."""
+    """Open a plain file, a .gz, .bz2 or .xz file, or a .zip of one file, to read its content.
+
+    Args:
+        path: The file.
+
+    Yields:
+        A stream of the unpacked bytes.
+
+    Raises:
+        KerasnerError: The file is damaged, or a zip does not hold exactly one file.
+    """
     try:
         with ExitStack() as stack:
             if path.suffix.lower() != ".zip":

@@ -44,20 +44,43 @@ class Task(NamedTuple):
 
 @dataclass(frozen=True)
 class Tasks:
-    """Texts for a labelling tool, with the types to offer there. `inputs` are files that `write` never replaces."""
+    """Texts for a labelling tool, with the types to offer there. `inputs` are files that `write` never replaces.
+
+    Attributes:
+        tasks: The texts with their pre-labels.
+        labels: The types to offer in the tool.
+        inputs: The files that the texts came from.
+    """
 
     tasks: list[Task]
     labels: list[str]
     inputs: Sequence[str | os.PathLike[str]] = field(default=(), repr=False)
 
     def records(self, tool: str = DOCCANO) -> list[dict[str, Any]]:
-        """Give the records that `tool` imports: doccano, label-studio or prodigy."""
+        """Give the records that `tool` imports: doccano, label-studio or prodigy.
+
+        Args:
+            tool: The labelling tool: doccano, label-studio or prodigy.
+
+        Returns:
+            One record for each task.
+
+        Raises:
+            KerasnerError: The tool is unknown.
+        """
         if tool not in _SHAPES:
             raise KerasnerError(f"unknown tool '{tool}'; choose from {', '.join(_SHAPES)}")
         return list(map(_SHAPES[tool], self.tasks))
 
     def text(self, tool: str = DOCCANO) -> str:
-        """Give the file that `tool` imports, which is a JSON list for Label Studio and otherwise JSON Lines."""
+        """Give the file that `tool` imports, which is a JSON list for Label Studio and otherwise JSON Lines.
+
+        Args:
+            tool: The labelling tool: doccano, label-studio or prodigy.
+
+        Returns:
+            The file's content.
+        """
         lines = [json.dumps(record, ensure_ascii=False) for record in self.records(tool)]
         return (
             "[\n" + ",\n".join(lines) + "\n]\n" if tool == LABEL_STUDIO else "".join(f"{x}\n" for x in lines)
@@ -76,7 +99,18 @@ class Tasks:
         )
 
     def write(self, path: str | os.PathLike[str], tool: str = DOCCANO) -> list[Path]:
-        """Write the file that `tool` imports, and for Label Studio its config beside it. Give their paths."""
+        """Write the file that `tool` imports, and for Label Studio its config beside it. Give their paths.
+
+        Args:
+            path: The file for the tasks.
+            tool: The labelling tool: doccano, label-studio or prodigy.
+
+        Returns:
+            The files that were written.
+
+        Raises:
+            KerasnerError: The tool is unknown, or an output would replace an input.
+        """
         paths = checked_outputs(Path(path), tool, self.inputs)
         texts = [self.text(tool), *([self.labelling_config()] if len(paths) > 1 else [])]
         for own, text in zip(paths, texts, strict=True):
@@ -85,7 +119,19 @@ class Tasks:
 
 
 def checked_outputs(path: Path, tool: str, inputs: Inputs) -> list[Path]:
-    """List the files that `Tasks.write` makes, and refuse any that would replace one of `inputs`."""
+    """List the files that `Tasks.write` makes, and refuse any that would replace one of `inputs`.
+
+    Args:
+        path: The file for the tasks.
+        tool: The labelling tool: doccano, label-studio or prodigy.
+        inputs: Files that must not be replaced.
+
+    Returns:
+        That file, and for Label Studio its config.
+
+    Raises:
+        KerasnerError: An output would replace an input.
+    """
     check_output(path, inputs)
     if tool != LABEL_STUDIO or (path.exists() and not path.is_file()):
         return [path]

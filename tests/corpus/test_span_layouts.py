@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from kerasner import KerasnerError
+from kerasner.corpus.checks import warnings_for
 from kerasner.corpus.formats import read
 
 TEXT = "Ulo Kest left Zorvia"
@@ -80,6 +81,8 @@ FILES = {
     "offsets.csv": rows("Text;Start;End;Label", "{text};{2}.0;{3}.0;{1}"),
     "one-cell.csv": rows("text,pos,category", '{text},"[{2}, {3}]",{1}'),
     "merged-cells.csv": f"text,entity,label\n{TEXT},Ulo Kest,PER\n,Zorvia,LOC\n",
+    "other-spaces.csv": f"text,start,end,label\n{TEXT},0,8,PER\n{TEXT.replace(' ', chr(160))} ,14,20,LOC\n",
+    "fenced.json": f'```json\n{{"text": "{TEXT}", "entities": {{"PER": ["Ulo Kest"], "LOC": ["Zorvia"]}}}}\n```\n',
     "rows.jsonl": "\n".join(
         each(lambda w, label, *_: json.dumps({"text": TEXT, "entity": w, "label": label}))
     ),
@@ -131,6 +134,29 @@ def test_two_spans_with_wrong_offsets_do_not_move_to_one_place():
 def test_a_type_that_only_looks_like_a_tag_stays():
     corpus = read([{"text": TEXT, "entities": [(0, 8, "E-MAIL"), (9, 13, "B-cell"), (14, 20, "LOC")]}])
     assert [label for _, label in entities(corpus)] == ["E-MAIL", "B-cell", "LOC"]
+
+
+def test_a_string_is_found_whichever_way_its_accents_are_stored():
+    assert entities(read([{"text": "to Ta\u0308rtu", "entities": {"A": ["Tärtu"]}}])) == [
+        ("Ta\u0308rtu", "A")
+    ]
+
+
+def test_tag_column_names_the_types_of_entity_rows(write):
+    path = write(rows("Sentence,Term,role,from,to", "{text},{0},{1},{2},{3}"), "a.csv")
+    assert tagged(path, tag_column="role") == EXPECTED
+
+
+def test_fragments_with_shifted_offsets_are_found_by_their_words(write):
+    write("so renal and hepatic failure", "a.txt")
+    corpus = read(write("T1\tX 5 10;23 30\trenal failure\n", "a.ann"))
+    assert entities(corpus) == [("renal and hepatic failure", "X")]
+
+
+def test_a_split_token_is_explained_once():
+    corpus = read([{"text": "We saw Ulo... and left", "entities": [(7, 11, "A")]}])
+    (warning,) = warnings_for(corpus.notes + read(corpus).notes)
+    assert "×1" in warning and "keeps '...' whole" in warning
 
 
 def test_a_name_never_becomes_the_type():

@@ -38,7 +38,22 @@ class Roles(NamedTuple):
 def find_roles(
     rows: list[list[str]], names: list[str], file: Input, first: Place, notes: list[Note]
 ) -> Roles:
-    """Decide the roles from all rows of the commonest width, and from the columns' names if there are any."""
+    """Decide the roles from all rows of the commonest width, and from the columns' names if there are any.
+
+    Args:
+        rows: The cells of every row but the comments.
+        names: The columns' names, or an empty list.
+        file: The file, with the user's choices for reading it.
+        first: The place of the first row, for messages.
+        notes: Gains a note for whatever is noticed or repaired.
+
+    Returns:
+        The position of each role.
+
+    Raises:
+        KerasnerError: The column that the user named is missing, or several hold entity tags and none is the
+            outer one.
+    """
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)
     if not widths:
         return Roles(2, 0, 1)

@@ -57,8 +57,8 @@ TYPE = _names(
 QUOTE = _names("text entity_text span_text mention_text extraction_text surface surface_form quote")
 """The words that a span covers."""
 LIKELY_QUOTE = _names(
-    "mention mentions word words phrase span string term token value values entity_value entity_name entity "
-    "entities name names"
+    "mention mentions word words phrase span string term token value values entity_value entity_name aspect_term "
+    "entity entities name names"
 )
 """Fields that often hold a span's words, but may hold a normalised form of them, or the type."""
 LIKELY_TYPE = _names("entity name entity_name")
@@ -66,7 +66,17 @@ LIKELY_TYPE = _names("entity name entity_name")
 
 
 class SpanFields(NamedTuple):
-    """Which of a span's own keys plays each role. A role that no key plays is None, or is empty."""
+    """Which of a span's own keys plays each role. A role that no key plays is None, or is empty.
+
+    Attributes:
+        type: The key of the entity's type.
+        start: The key of its start.
+        end: The key of its end.
+        length: The key of its length.
+        pairs: Keys that may hold both offsets.
+        quotes: Keys that hold its words.
+        likely_quotes: Keys that may hold its words.
+    """
 
     type: str | None
     start: str | None
@@ -101,13 +111,27 @@ def span_fields(keys: tuple[str, ...]) -> SpanFields:
 
 @lru_cache(maxsize=4096)
 def field_name(key: str) -> str:
-    """Spell a record's key as this table does, so that `nerTags` and `NER tags` both give `ner_tags`."""
+    """Spell a record's key as this table does, so that `nerTags` and `NER tags` both give `ner_tags`.
+
+    Args:
+        key: The key as the file spells it.
+
+    Returns:
+        The key in lower case, with underscores between its words.
+    """
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[\s-]+", "_", key.strip()).lower()
 
 
 @lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
-    """Spell a name for comparison: in lower case, and without spaces or punctuation."""
+    """Spell a name for comparison: in lower case, and without spaces or punctuation.
+
+    Args:
+        name: A field's or a column's name.
+
+    Returns:
+        The form in which two spellings of one name are equal.
+    """
     return re.sub(r"[\s_.:\"-]", "", name).casefold()
 
 

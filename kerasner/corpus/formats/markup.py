@@ -15,7 +15,7 @@ from kerasner.corpus.formats.parts import LabelledText, Part, RawSpan
 from kerasner.corpus.types import Note, Place
 
 FORMAT = "labels inside the text"
-TAG = re.compile(r"<(/?)([^\W\d][\w.:-]*)((?:[ \t=][^<>]{0,500})?/?)>|<[?!][^<>]{0,500}>")
+TAG = re.compile(r"<(/?)([^\W\d][\w.:-]*)((?:[ \t\xa0=][^<>]{0,500})?/?)>|<[?!][^<>]{0,500}>")
 """An opening or closing tag, with its slash, name and attributes, or a declaration."""
 BRACKETS = re.compile(
     r"\[([^\[\]\n]{1,500})\]"
@@ -47,6 +47,10 @@ class _Element(NamedTuple):
     opening: re.Match[str]
     closing: re.Match[str]
     name: str
+    line: tuple[int, int]
+    """The `id` of its text, and the number of the line in it on which it opens."""
+    height: int
+    """The number of line ends inside it."""
 
 
 def read_texts(name: str, texts: Sequence[tuple[Place, str]], *, by_line: bool = False) -> Part:
@@ -99,14 +103,16 @@ def _name(tag: re.Match[str]) -> str:
 
 def _pair_tags(text: str) -> list[_Element]:
     """Match each closing tag with the latest open tag of its name."""
-    elements = []
+    elements, line_ends = [], _line_ends(text)
     open_tags: dict[str, list[re.Match[str]]] = defaultdict(list)
     for tag in TAG.finditer(text):
         name = _name(tag)
         if not (tag[1] or tag[2] == "END"):
             open_tags[name] += [] if tag[0].endswith("/>") else [tag]
         elif open_tags[name]:
-            elements.append(_Element(open_tags[name].pop(), tag, name))
+            opening = open_tags[name].pop()
+            first, last = bisect_right(line_ends, opening.start()), bisect_right(line_ends, tag.start())
+            elements.append(_Element(opening, tag, name, (id(text), first), last - first))
     return elements
 
 
@@ -114,16 +120,15 @@ def _entity_names(elements: list[_Element]) -> set[str]:
     """Decide which elements are entities, as against those that give the file its structure.
 
     Where elements such as ENAMEX carry their type in an attribute, only those are entities. Otherwise an element is
-    one if it ever stands on a line of running text, or if the file has no structure and the element always holds plain text.
+    one if it ever stands on a line of running text, or if no element gives the file any structure.
     """
     if typed := {e.name for e in elements if e.name in _TYPED and _TYPE.search(e.opening[3])}:
         return typed
     names = {element.name for element in elements} - _BLOCKS - _STYLES - _METADATA
     inline, containers, prose_lines = set(), set(), set()
-    lines = [(id(e.opening.string), e.opening.string.rfind("\n", 0, e.opening.start())) for e in elements]
-    for (opening, closing, name), line in zip(elements, lines, strict=True):
+    for opening, closing, name, line, height in elements:
         text, start = opening.string, opening.start()
-        if text.find("\n", opening.end(), closing.start()) >= 0:
+        if height:
             containers.add(name)
         elif _TEXT_AFTER.match(text, closing.end()) or _TEXT_BEFORE.search(text, max(start - 10, 0), start):
             inline.add(name)
@@ -133,9 +138,12 @@ def _entity_names(elements: list[_Element]) -> set[str]:
     if not (containers := containers - inline):
         return names
     return (
-        names.intersection(e.name for e, line in zip(elements, lines, strict=True) if line in prose_lines)
-        - containers
+        names.intersection(element.name for element in elements if element.line in prose_lines) - containers
     )
+
+
+def _line_ends(text: str) -> list[int]:
+    return [match.start() for match in re.finditer("\n", text)]
 
 
 def _label(opening: re.Match[str]) -> str:
@@ -148,15 +156,8 @@ def _read_tags(
     part: Part, place: Place, text: str, elements: list[_Element], entity_names: set[str], by_line: bool
 ) -> None:
     """Walk through the tags and line ends of a marked-up text, and add the texts between its breaks to `part`."""
-    line_ends = [match.start() for match in re.finditer("\n", text)]
-    entities = [
-        element
-        for element in elements
-        if element.name in entity_names
-        and bisect_right(line_ends, element.closing.start())
-        - bisect_right(line_ends, element.opening.start())
-        < _MOST_LINES
-    ]
+    line_ends = _line_ends(text)
+    entities = [e for e in elements if e.name in entity_names and e.height < _MOST_LINES]
     openings = {element.opening.start() for element in entities}
     closings = {element.closing.start(): element.opening.start() for element in entities}
     skips = {e.opening.start(): e.closing.end() for e in elements if e.name in _METADATA}

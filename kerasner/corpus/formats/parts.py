@@ -1,5 +1,6 @@
 """What an adapter is given, and what it gives back."""
 
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,8 @@ DOCUMENT_MARKER = "-DOCSTART-"
 DOCCANO, LABEL_STUDIO, PRODIGY = "Doccano", "Label Studio", "Prodigy"
 NO_OFFSET = -1
 """The start and the end of a span that is given only by its words. Language models write this too."""
+_FENCE = re.compile(r"\A\ufeff?```\w*(?=\r?\n)|(?<=\n)```\s*\Z")
+_FENCED = (".json", ".jsonl", ".csv", ".tsv", ".yml", ".yaml")
 
 
 @dataclass
@@ -45,7 +48,8 @@ class Input:
         text = decode(self.name, self.data, self.encoding)
         if "\0" in text[:2]:
             raise wrong_encoding(self.name, 1, self.encoding)
-        return text
+        # A language model puts its answer in a Markdown fence, which people save with it.
+        return _FENCE.sub("", text) if "```" in text and self.name.lower().endswith(_FENCED) else text
 
     @cached_property
     def lines(self) -> list[str]:
@@ -53,7 +57,14 @@ class Input:
         return split_lines(self.text)
 
     def beside(self, name: str) -> "Input | None":
-        """Open the file of this name in the same folder, if there is one."""
+        """Open the file of this name in the same folder, if there is one.
+
+        Args:
+            name: The other file's name, without its folder.
+
+        Returns:
+            The other file, or None.
+        """
         if self.path is None:
             return None
         path, full_name = self.path.parent / name, self.name.removesuffix(self.path.name) + name
@@ -65,7 +76,12 @@ class Input:
 
 
 class Record(NamedTuple):
-    """An object of JSON, a row of a table or an item in memory, with its keys as `field_name` spells them."""
+    """An object of JSON, a row of a table or an item in memory, with its keys as `field_name` spells them.
+
+    Attributes:
+        place: Where it stands.
+        fields: Its values by name.
+    """
 
     place: Place
     fields: dict[str, Any]
@@ -76,6 +92,15 @@ class TaggedSentence:
     """A sentence as it stands in a file, with each token's tag and line.
 
     Neighbouring sentences with the same `document` belong together. It is None where none is marked.
+
+    Attributes:
+        document: The key of its document, or None.
+        genre: Its genre, where the corpus gives one.
+        tokens: Its tokens.
+        tags: Each token's tag, as the file spells it.
+        lines: Each token's line.
+        record: Its record's number, where a line does not identify it.
+        unknown: The stretches of tokens whose labels are not known.
     """
 
     document: Hashable = None
@@ -87,7 +112,13 @@ class TaggedSentence:
     unknown: Sequence[Unknown] = ()
 
     def add(self, line: int, token: str, tag: str) -> None:
-        """Append a token."""
+        """Append a token.
+
+        Args:
+            line: The token's line in its file.
+            token: The token.
+            tag: Its tag, as the file spells it.
+        """
         self.tokens.append(token)
         self.tags.append(tag)
         self.lines.append(line)
@@ -138,13 +169,28 @@ class LabelledText(NamedTuple):
     unchecked: bool = False
 
     def place_of(self, span: RawSpan) -> str:
-        """Name a span's own line if it has one, and otherwise the text's place."""
+        """Name a span's own line if it has one, and otherwise the text's place.
+
+        Args:
+            span: One of this text's spans.
+
+        Returns:
+            The place as messages name it.
+        """
         return str(self.place._replace(line=span.line or self.place.line))
 
 
 @dataclass
 class Part:
-    """The sentences with tags, or the texts with spans, that were found in one input."""
+    """The sentences with tags, or the texts with spans, that were found in one input.
+
+    Attributes:
+        name: The file's name, which is empty for data in memory.
+        format: The name of its format, as `data check` shows it.
+        sentences: Its tokenised sentences. A part has these or `texts`, and never both.
+        texts: Its raw texts.
+        notes: What the reader noticed.
+    """
 
     name: str
     format: str

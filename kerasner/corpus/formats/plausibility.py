@@ -14,7 +14,14 @@ _TOKEN_A_LINE = ("columns", "table", "CoNLL-U")
 
 
 def check_plausible(corpus: Corpus) -> None:
-    """Refuse, with the likely cause, what was read from one file if it cannot be labelled text."""
+    """Refuse, with the likely cause, what was read from one file if it cannot be labelled text.
+
+    Args:
+        corpus: What was read from one file.
+
+    Raises:
+        KerasnerError: The types look like other data, no token is O, or sentences are never broken.
+    """
     sentences = corpus.sentences
     for label in labels_of(sentences):
         if _NOT_A_TYPE.search(label):

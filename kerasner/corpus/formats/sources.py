@@ -61,7 +61,14 @@ def inputs_at(path: Path, choices: Input, notes: list[Note]) -> list[Input]:
 
 
 def companions(path: Path) -> list[Path]:
-    """List the other files that reading `path` may open: the names of tags, and the other half of a brat pair."""
+    """List the other files that reading `path` may open: the names of tags, and the other half of a brat pair.
+
+    Args:
+        path: A labelled file.
+
+    Returns:
+        Their paths, whether or not they exist.
+    """
     pair = [path.with_suffix(".ann"), path.with_suffix(".txt")] if path.suffix in (".ann", ".txt") else []
     return [*(path.parent / name for name in SIDECARS), *pair]
 

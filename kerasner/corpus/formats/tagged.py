@@ -16,7 +16,17 @@ _LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*:")
 
 
 def to_corpus(part: Part) -> Corpus:
-    """Decode a part's tags, and gather its sentences into documents."""
+    """Decode a part's tags, and gather its sentences into documents.
+
+    Args:
+        part: Sentences with a tag for each token.
+
+    Returns:
+        The documents, with a note for each repair.
+
+    Raises:
+        KerasnerError: A token has no label, or a label cannot be meant as one.
+    """
     rows = [row for row in part.sentences if row.tokens]
     _drop_language(rows)
     spellings = _checked_spellings(part, rows)

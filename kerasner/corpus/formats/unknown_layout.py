@@ -33,5 +33,12 @@ def unknown_layout(where: object, fields: Iterable[object] = (), *, found: str =
 
 
 def are_texts(cells: Sequence[str]) -> bool:
-    """Say whether cells that were taken for tokens are whole texts: most of them hold three words or more."""
+    """Say whether cells that were taken for tokens are whole texts: most of them hold three words or more.
+
+    Args:
+        cells: A sample of the cells.
+
+    Returns:
+        True if they are texts.
+    """
     return sum(cell.strip().count(" ") > 1 for cell in cells) > len(cells) / 2

@@ -13,7 +13,18 @@ UNKNOWN = "-"
 
 
 def listed_unknown(place: Place, fields: dict[str, Any]) -> list[Unknown]:
-    """Read the field `unknown`: a list of [start, end], each with an optional list of what is ruled out."""
+    """Read the field `unknown`: a list of [start, end], each with an optional list of what is ruled out.
+
+    Args:
+        place: The record's place, for messages.
+        fields: The record.
+
+    Returns:
+        The unknown stretches, in the unit of the record's spans.
+
+    Raises:
+        KerasnerError: An item has another shape.
+    """
     stretches = []
     for item in listed if isinstance(listed := fields.get("unknown"), list) else ():
         match item:
@@ -30,17 +41,38 @@ def listed_unknown(place: Place, fields: dict[str, Any]) -> list[Unknown]:
 
 
 def is_unknown(label: str) -> bool:
-    """Say whether a span's label is spaCy's for an unknown type, or for a wrong one such as `!PER`."""
+    """Say whether a span's label is spaCy's for an unknown type, or for a wrong one such as `!PER`.
+
+    Args:
+        label: The span's label.
+
+    Returns:
+        True if it names no entity.
+    """
     return label == UNKNOWN or label.startswith("!")
 
 
 def as_unknown(start: int, end: int, label: str) -> Unknown:
-    """Give what a span with such a label leaves unknown."""
+    """Give what a span with such a label leaves unknown.
+
+    Args:
+        start: The span's start.
+        end: Its end.
+        label: A label for which `is_unknown` holds.
+
+    Returns:
+        The stretch, with the rejected type if there is one.
+    """
     return Unknown(start, end, rejected="" if label == UNKNOWN else label[1:])
 
 
 def read_binary_answers(records: Iterable[Record], part: Part) -> None:
-    """Add a text to `part` for all of Prodigy's yes-or-no answers about it. The rest of that text is unknown."""
+    """Add a text to `part` for all of Prodigy's yes-or-no answers about it. The rest of that text is unknown.
+
+    Args:
+        records: The answers, each with a `text`.
+        part: Gains the texts, and a note for each answer that says nothing.
+    """
     texts: dict[str, LabelledText] = {}
     for place, fields in records:
         text, answer = fields["text"], fields.get("answer")

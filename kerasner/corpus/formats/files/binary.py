@@ -27,7 +27,17 @@ def is_arrow(file: Input) -> bool:
 
 
 def read_arrow(file: Input) -> list[Part]:
-    """Read the rows as records, with the label names that Hugging Face stores in the schema."""
+    """Read the rows as records, with the label names that Hugging Face stores in the schema.
+
+    Args:
+        file: The file, with the user's choices for reading it.
+
+    Returns:
+        A part for each layout among the rows.
+
+    Raises:
+        KerasnerError: pyarrow is not installed, or the file is damaged.
+    """
     try:
         import pyarrow
         import pyarrow.parquet
@@ -56,7 +66,17 @@ def is_docbin(file: Input) -> bool:
 
 
 def read_docbin(file: Input) -> list[Part]:
-    """Read each `Doc`'s text and entities."""
+    """Read each `Doc`'s text and entities.
+
+    Args:
+        file: The file, with the user's choices for reading it.
+
+    Returns:
+        One part, of texts with spans.
+
+    Raises:
+        KerasnerError: spaCy is not installed, or the file is damaged.
+    """
     try:
         from spacy.tokens import DocBin
         from spacy.vocab import Vocab
@@ -78,6 +98,13 @@ def is_other(file: Input) -> bool:
 
 
 def refuse(file: Input) -> list[Part]:
-    """Say what such a file is."""
+    """Say what such a file is.
+
+    Args:
+        file: The file, with the user's choices for reading it.
+
+    Raises:
+        KerasnerError: Always.
+    """
     kind = next(kind for starts, kind in _OTHERS.items() if file.data.startswith(starts))
     raise KerasnerError(f"{file.name}: this is {kind}")

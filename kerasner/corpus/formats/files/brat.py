@@ -20,7 +20,17 @@ def is_mine(file: Input) -> bool:
 
 
 def read(file: Input) -> list[Part]:
-    """Read the text-bound annotations. Relations, events and their triggers, attributes and notes are passed over."""
+    """Read the text-bound annotations. Relations, events and their triggers, attributes and notes are passed over.
+
+    Args:
+        file: Either file of the pair.
+
+    Returns:
+        One part, with one text.
+
+    Raises:
+        KerasnerError: The text is missing, or a span's line is malformed.
+    """
     spans = (file.name.endswith(".txt") and _partner(file, ".ann")) or file
     source = _partner(spans, ".txt")
     if source is None or source.name == spans.name:

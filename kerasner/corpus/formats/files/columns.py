@@ -22,7 +22,17 @@ _NARROW = 4
 
 
 def read(file: Input) -> list[Part]:
-    """Read the tokens and the tags, whose columns are found by their content."""
+    """Read the tokens and the tags, whose columns are found by their content.
+
+    Args:
+        file: The file, with the user's choices for reading it.
+
+    Returns:
+        One part, of sentences with tags.
+
+    Raises:
+        KerasnerError: The file is in no known layout, or a row has too few or too many cells.
+    """
     part = Part(file.name, "columns", [TaggedSentence()])
     separator = _separator(file.lines)
     rows = [_cells(line, separator) for line in file.lines]
@@ -83,7 +93,7 @@ def _check_layout(file: Input, first: Place, rows: list[list[str]]) -> None:
     repeats = len({cells[-1] for cells in rows}) <= len(rows) * 0.7
     has_labels = max(tags.values(), default=0) >= 0.3 * len(rows)
     has_labels = has_labels or (
-        width > 1 and even >= 0.9 * len(rows) and repeats and (width <= _NARROW or tags)
+        width > 1 and even >= 0.9 * len(rows) and repeats and (width <= _NARROW or bool(tags))
     )
     if has_labels and not are_texts([max(cells, key=len) for cells in rows if len(cells) <= _NARROW + 1]):
         return

@@ -21,7 +21,17 @@ def is_mine(file: Input) -> bool:
 
 
 def read(file: Input) -> list[Part]:
-    """Read the words, leaving out the rows of multiword tokens and of empty nodes."""
+    """Read the words, leaving out the rows of multiword tokens and of empty nodes.
+
+    Args:
+        file: The file, with the user's choices for reading it.
+
+    Returns:
+        One part, of sentences with tags.
+
+    Raises:
+        KerasnerError: No word has an entity tag, or a row is malformed.
+    """
     attribute = _attribute(file)
     if not (first := attribute.search(file.text)):
         raise KerasnerError(

@@ -27,7 +27,17 @@ def is_json(file: Input) -> bool:
 
 
 def read_json(file: Input) -> list[Part]:
-    """Read values that stand one after another or in an array."""
+    """Read values that stand one after another or in an array.
+
+    Args:
+        file: The file, with the user's choices for reading it.
+
+    Returns:
+        A part for each layout among the records.
+
+    Raises:
+        KerasnerError: The file is not valid JSON, or a record cannot be read.
+    """
     return layouts.read(file, _placed(file.name, list(_values(file.name, "\n".join(file.lines)))))
 
 
@@ -37,7 +47,17 @@ def is_python(file: Input) -> bool:
 
 
 def read_python(file: Input) -> list[Part]:
-    """Read the literals of a file. Nothing in it is run."""
+    """Read the literals of a file. Nothing in it is run.
+
+    Args:
+        file: The file, with the user's choices for reading it.
+
+    Returns:
+        A part for each layout among the records.
+
+    Raises:
+        KerasnerError: The file holds more than literals, or a record cannot be read.
+    """
     values, line = [], 1
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -20,7 +20,17 @@ def is_mine(file: Input) -> bool:
 
 
 def read(file: Input) -> list[Part]:
-    """Read the words and the entity brackets, with each sentence's genre."""
+    """Read the words and the entity brackets, with each sentence's genre.
+
+    Args:
+        file: The file, with the user's choices for reading it.
+
+    Returns:
+        One part, of sentences with tags.
+
+    Raises:
+        KerasnerError: The brackets do not pair up, or the file is a skeleton without words.
+    """
     path = file.name
     sentences = [TaggedSentence()]
     inside = ""

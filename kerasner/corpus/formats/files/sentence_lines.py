@@ -18,7 +18,17 @@ def is_mine(file: Input) -> bool:
 
 
 def read(file: Input) -> list[Part]:
-    """Read each line as a sentence."""
+    """Read each line as a sentence.
+
+    Args:
+        file: The file, with the user's choices for reading it.
+
+    Returns:
+        One part, of sentences with tags.
+
+    Raises:
+        KerasnerError: A line has more words than tags, or fewer.
+    """
     separator = _separator(file) or "\t"
     part = Part(file.name, "a sentence on each line")
     for number, line in enumerate(file.lines, 1):

@@ -33,7 +33,17 @@ def is_mine(file: Input) -> bool:
 
 
 def read(file: Input) -> list[Part]:
-    """Read a table. If a row holds more than one token, it is a record like those of JSON."""
+    """Read a table. If a row holds more than one token, it is a record like those of JSON.
+
+    Args:
+        file: The file, with the user's choices for reading it.
+
+    Returns:
+        A part for each layout among the rows.
+
+    Raises:
+        KerasnerError: A row has more cells than the header, or the columns are in no known layout.
+    """
     header = _header(file)
     assert header is not None
     names, rows = header.names, []
@@ -51,7 +61,7 @@ def read(file: Input) -> list[Part]:
             rows.append((number, cells))
     keys = list(map(field_name, names))
     if entity_rows.text_column(
-        [dict(zip(keys, cells, strict=True)) for _, cells in rows[: entity_rows.SAMPLE]]
+        [dict(zip(keys, cells, strict=True)) for _, cells in rows[: entity_rows.SAMPLE]], file.tag_column
     ):
         return layouts.read(
             file, [(Place(file.name, n), dict(zip(keys, cells, strict=True))) for n, cells in rows]
@@ -74,7 +84,7 @@ def _header(file: Input) -> _Header | None:
             if len(cells) < 2 or any(cell == "O" or cell.startswith(("B-", "I-")) for cell in cells):
                 continue
             has_text = find_column(cells, (*TOKEN, *TEXT)) is not None
-            has_labels = find_column(cells, (*TAG, *SPANS, *TYPE)) is not None
+            has_labels = find_column(cells, (*TAG, *SPANS, *TYPE, file.tag_column or TAG[0])) is not None
             if separator == " ":  # A line of prose has such words too.
                 has_labels = (
                     has_labels and len(cells) <= _MOST_SPACED_NAMES and all(map(_NAME.fullmatch, cells))

@@ -36,7 +36,17 @@ def is_mine(file: Input) -> bool:
 
 
 def read(file: Input) -> list[Part]:
-    """Read one feature of one span layer, as the entities of one document."""
+    """Read one feature of one span layer, as the entities of one document.
+
+    Args:
+        file: A file whose `layer` was set by `choose_layer`.
+
+    Returns:
+        One part, of sentences with tags.
+
+    Raises:
+        KerasnerError: A row is malformed.
+    """
     part, rows = Part(file.name, "WebAnno TSV 3", scheme="spans"), _rows(file)
     # A row such as 1-2.1 holds the annotations of a piece of the token above, which is cut there.
     cuts = sorted({edge for row in rows if row.is_piece for edge in (row.start, row.end)})

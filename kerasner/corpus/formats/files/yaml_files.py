@@ -72,7 +72,14 @@ def is_rasa_markdown(file: Input) -> bool:
 
 
 def read_rasa_markdown(file: Input) -> list[Part]:
-    """Read the list items under each heading of an intent, as one part of texts with spans."""
+    """Read the list items under each heading of an intent, as one part of texts with spans.
+
+    Args:
+        file: The file, with the user's choices for reading it.
+
+    Returns:
+        The examples of all intents.
+    """
     part, in_intent = Part(file.name, _RASA), False
     for number, line in enumerate(file.lines, 1):
         if line.startswith("##"):

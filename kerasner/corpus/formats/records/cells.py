@@ -22,7 +22,14 @@ _ITEM = re.compile(rf"{_QUOTED}|-?\d+")
 
 
 def parse_cell(cell: str) -> Any:
-    """Read a list or an object as JSON, Python or NumPy prints it. Any other cell stays as it is."""
+    """Read a list or an object as JSON, Python or NumPy prints it. Any other cell stays as it is.
+
+    Args:
+        cell: The cell's text. Nothing in it is run.
+
+    Returns:
+        The list or object, or else the cell.
+    """
     if not (bare := cell.strip()).startswith(("[", "{")):
         return cell
     with suppress(RecursionError, ValueError):
@@ -38,7 +45,19 @@ def parse_cell(cell: str) -> Any:
 
 
 def row_record(place: Place, columns: list[str], cells: list[str]) -> dict[str, Any]:
-    """Turn a row that holds a sentence or a text into a record."""
+    """Turn a row that holds a sentence or a text into a record.
+
+    Args:
+        place: The record's place, for messages.
+        columns: The names in the header.
+        cells: One cell for each column.
+
+    Returns:
+        The record, with its lists parsed. It is empty for an empty row.
+
+    Raises:
+        KerasnerError: A list of tokens was cut short when it was printed.
+    """
     record = {column: parse_cell(cell) for column, cell in zip(columns, cells, strict=True)}
     if not any(cell.strip() for cell in cells):
         return {}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from kerasner.corpus.formats.fields import TEXT, TOKEN, field_name, span_fields
+from kerasner.corpus.formats.fields import TEXT, TOKEN, TYPE, field_name, span_fields
 from kerasner.corpus.formats.parts import Input, LabelledText, Part, Record
 from kerasner.corpus.formats.records.span_fields import read_spans
 from kerasner.errors import KerasnerError
@@ -13,17 +13,19 @@ SAMPLE = 200
 """How many rows are enough to tell the layout."""
 
 
-def text_column(rows: Sequence[dict[str, Any]]) -> str | None:
+def text_column(rows: Sequence[dict[str, Any]], tag_column: str | None) -> str | None:
     """Tell whether rows each hold one entity, as against one token or a whole record.
 
     They do if they have a type, and most have offsets or words that lie within the longest of their texts.
 
     Args:
         rows: The first rows of a table, with names as `field_name` spells them.
+        tag_column: The column of types, if the user named one.
 
     Returns:
         The name of the column of texts, or None if the rows are in another layout.
     """
+    rows = [_with_type_from(tag_column, row) for row in rows]
     names = dict.fromkeys(name for row in rows for name in row)
     sizes = {
         name: sum(len(row[name]) for row in rows if isinstance(row.get(name), str))
@@ -68,16 +70,13 @@ def read(file: Input, records: list[Record], column: str) -> Part:
     texts: dict[str, LabelledText] = {}
     text = ""
     for place, fields in records:
+        if file.tag_column and field_name(file.tag_column) not in fields:
+            raise KerasnerError(f"{place}: there is no column '{file.tag_column}'; found {', '.join(fields)}")
+        fields = _with_type_from(file.tag_column, fields)
         cells = {name: cell for name, cell in fields.items() if cell is not None and str(cell).strip()}
         if not (text := str(cells.pop(column, text))):
             raise KerasnerError(f"{place}: the row has no text under '{column}'")
-        if file.tag_column:
-            if field_name(file.tag_column) not in fields:
-                raise KerasnerError(
-                    f"{place}: there is no column '{file.tag_column}'; found {', '.join(fields)}"
-                )
-            cells["labels"] = cells.get(field_name(file.tag_column), "")
-        own = texts.setdefault(text, LabelledText(place, text, []))
+        own = texts.setdefault(" ".join(text.split()), LabelledText(place, text, []))
         keys = span_fields(tuple(name for name in fields if name != column))
         if not any(key in cells for key in (keys.start, *keys.pairs, *keys.quotes, *keys.likely_quotes)):
             if str(cells.get(keys.type or "", "O")).casefold() in ("o", "none", "-"):
@@ -88,8 +87,17 @@ def read(file: Input, records: list[Record], column: str) -> Part:
                 r"\d+", str(cells[key])
             )  # One cell may hold both offsets, as "0-10" does.
         spans = read_spans(place, text, [cells | {keys.type or "label": cells.get(keys.type or "", "")}])
+        if text != own.text:  # The spaces differ from the first row's, so the offsets may too.
+            spans = [span._replace(quote=span.quote or text[span.start : span.end]) for span in spans]
         own.spans.extend(span._replace(line=place.line) for span in spans)
     return Part(file.name, "a row for each entity", texts=list(texts.values()))
+
+
+def _with_type_from(tag_column: str | None, row: dict[str, Any]) -> dict[str, Any]:
+    """Move the column that the user named to the most preferred name for a type."""
+    if not tag_column or (chosen := field_name(tag_column)) not in row:
+        return row
+    return {name: cell for name, cell in row.items() if name != chosen} | {TYPE[0]: row[chosen]}
 
 
 def _is_one_label(value: Any) -> bool:
@@ -104,4 +112,4 @@ def _is_more_than_the_entity(text: str, row: dict[str, Any]) -> bool:
         size = float(row[keys.end]) - start if keys.end else float(row[keys.length or ""])
     except (KeyError, TypeError, ValueError):
         return " " in text.strip()
-    return len(text) > size + 1
+    return len(text) > size + 1 or (len(text) < size and " " in text)

@@ -27,7 +27,18 @@ def is_mine(fields: dict[str, Any]) -> bool:
 
 
 def read(file: Input, records: list[Record]) -> Part:
-    """Read the regions that people marked with any control, or with the one that `tag_column` names."""
+    """Read the regions that people marked with any control, or with the one that `tag_column` names.
+
+    Args:
+        file: The file, with the user's choices for reading it.
+        records: The records that this layout claims.
+
+    Returns:
+        A text for each annotation. Predictions are never read.
+
+    Raises:
+        KerasnerError: A task is malformed, or its spans do not point into plain text.
+    """
     part = Part(file.name, LABEL_STUDIO)
     control = field_name(file.tag_column) if file.tag_column else None
     versions: list[Version] = []

@@ -23,7 +23,12 @@ _JOINED_TAGS = {"tags", "ner_tags", "labels"}
 
 
 class Layout(NamedTuple):
-    """A layout's test of whether a record's fields are its own, and its reader of all such records."""
+    """A layout's test of whether a record's fields are its own, and its reader of all such records.
+
+    Attributes:
+        is_mine: Says whether a record is in this layout.
+        read: Reads all such records of a file.
+    """
 
     is_mine: Callable[[dict[str, Any]], bool]
     read: Callable[[Input, list[Record]], Part]
@@ -41,10 +46,23 @@ LAYOUTS = (
 
 
 def read(file: Input, values: Iterable[tuple[Place, Any]]) -> list[Part]:
-    """Read records, each given with its place. There is a part for each layout among them."""
+    """Read records, each given with its place. There is a part for each layout among them.
+
+    Args:
+        file: The file, with the user's choices for reading it.
+        values: Each record, or object that holds records, with its place.
+
+    Returns:
+        The parts, in the order in which their layouts first appear.
+
+    Raises:
+        KerasnerError: A record is in no known layout, or cannot be read.
+    """
     records = [record for place, value in values for record in _unwrapped(place, value)]
     # One row cannot show whether it is an entity or a token, so this layout is told from many.
-    if column := entity_rows.text_column([record.fields for record in records[: entity_rows.SAMPLE]]):
+    if column := entity_rows.text_column(
+        [record.fields for record in records[: entity_rows.SAMPLE]], file.tag_column
+    ):
         return [entity_rows.read(file, records, column)]
     groups: dict[Layout, list[Record]] = defaultdict(list)
     for record in records:

@@ -16,7 +16,17 @@ _LIST_COLUMNS = ("tokens", "words", "ner_tags", "tags", "labels", "label", "enti
 
 
 def sources_in(source: Any) -> list[Any]:
-    """Give the paths, corpora, tables or lists of records that one argument of `read` stands for."""
+    """Give the paths, corpora, tables or lists of records that one argument of `read` stands for.
+
+    Args:
+        source: What the user passed to `read`.
+
+    Returns:
+        The sources, each of which is read by itself.
+
+    Raises:
+        KerasnerError: The object cannot hold labelled data, or holds several splits.
+    """
     if _is_whole(source):
         return [source]
     if isinstance(source, Mapping) and source and all(map(_is_dataset, source.values())):
@@ -35,7 +45,15 @@ def sources_in(source: Any) -> list[Any]:
 
 
 def read(source: Any, choices: Input) -> list[Part]:
-    """Read a list of records, a pandas frame or a Hugging Face `Dataset`."""
+    """Read a list of records, a pandas frame or a Hugging Face `Dataset`.
+
+    Args:
+        source: The data, which is not changed.
+        choices: The user's choices for reading it.
+
+    Returns:
+        A part for each layout among the records.
+    """
     if _is_dataset(source):
         features = source.features.to_dict() if source.features else None
         items = [with_names(_plain(row), features) for row in source]
@@ -49,7 +67,14 @@ def read(source: Any, choices: Input) -> list[Part]:
 
 
 def doc_record(doc: Any) -> dict[str, Any]:
-    """Turn a spaCy `Doc`, or an `Example`'s reference, into a record. One with no annotation gets no spans."""
+    """Turn a spaCy `Doc`, or an `Example`'s reference, into a record. One with no annotation gets no spans.
+
+    Args:
+        doc: The `Doc` or `Example`.
+
+    Returns:
+        A record with the text, its spans and the tokens whose labels are missing.
+    """
     doc = getattr(doc, "reference", doc)
     if not doc.has_annotation("ENT_IOB") and "sc" not in doc.spans:
         return {"text": doc.text}

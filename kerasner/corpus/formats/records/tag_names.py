@@ -17,7 +17,15 @@ _STEPS = ("info", "features", "feature", "sequence", "list", "dtype", "class_lab
 
 
 def names_in(value: Any, field: str) -> dict[int, str]:
-    """Find the names for a field in a list, a mapping in either direction, or Hugging Face's features."""
+    """Find the names for a field in a list, a mapping in either direction, or Hugging Face's features.
+
+    Args:
+        value: The parsed content of a field or a file that may hold the names.
+        field: The field of tags.
+
+    Returns:
+        The name of each number. It is empty if there are none.
+    """
     if isinstance(value, list):
         if all(isinstance(name, str) for name in value):
             return dict(enumerate(value))
@@ -38,7 +46,19 @@ def names_in(value: Any, field: str) -> dict[int, str]:
 
 
 def names_beside(file: Input, field: str, where: Place) -> dict[int, str]:
-    """Find the names in a file beside the data, or refuse the record at `where`."""
+    """Find the names in a file beside the data, or refuse the record at `where`.
+
+    Args:
+        file: The file, with the user's choices for reading it.
+        field: The field of tags.
+        where: The first record with numbers, for the message.
+
+    Returns:
+        The name of each number.
+
+    Raises:
+        KerasnerError: No file beside the data names the tags.
+    """
     for sidecar in filter(None, map(file.beside, SIDECARS)):
         lines = [name.strip() for name in sidecar.lines if name.strip()]
         try:
@@ -55,7 +75,15 @@ def names_beside(file: Input, field: str, where: Place) -> dict[int, str]:
 
 
 def with_names(value: Any, feature: Any) -> Any:
-    """Replace each class number in a value by its name, following a Hugging Face description of features."""
+    """Replace each class number in a value by its name, following a Hugging Face description of features.
+
+    Args:
+        value: A row, or any value inside one.
+        feature: The description of that value.
+
+    Returns:
+        A copy with names in place of numbers.
+    """
     if isinstance(feature, list) and feature:
         return with_names(value, feature[0])
     if not isinstance(feature, dict):

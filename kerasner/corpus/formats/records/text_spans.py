@@ -65,7 +65,14 @@ def read(file: Input, records: list[Record]) -> Part:
 
 
 def text_of(fields: dict[str, Any]) -> str | None:
-    """Give a record's raw text, or None if it has none."""
+    """Give a record's raw text, or None if it has none.
+
+    Args:
+        fields: The record.
+
+    Returns:
+        The string under the most preferred name for a text.
+    """
     for key in TEXT:
         if isinstance(text := fields.get(key), str):
             return text

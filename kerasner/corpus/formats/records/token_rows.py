@@ -24,7 +24,15 @@ def is_mine(fields: dict[str, Any]) -> bool:
 
 
 def read(file: Input, records: list[Record]) -> Part:
-    """Read such records as the rows of a table."""
+    """Read such records as the rows of a table.
+
+    Args:
+        file: The file, with the user's choices for reading it.
+        records: The records that this layout claims.
+
+    Returns:
+        The sentences with their tags.
+    """
     names = list(records[0].fields)
     rows = [
         (number, ["" if fields.get(name) is None else str(fields[name]) for name in names])
@@ -38,7 +46,21 @@ def read(file: Input, records: list[Record]) -> Part:
 
 
 def read_rows(file: Input, header: Place, columns: list[str], rows: list[Row]) -> Part:
-    """Gather rows into sentences by their ids, or else by the empty rows between them."""
+    """Gather rows into sentences by their ids, or else by the empty rows between them.
+
+    Args:
+        file: The file, with the user's choices for reading it.
+        header: The header's place, for messages.
+        columns: The names in the header.
+        rows: Each row's line and its cells, one for each column.
+
+    Returns:
+        The sentences with their tags.
+
+    Raises:
+        KerasnerError: The rows are not tokens, the column of tags is ambiguous, or nothing shows where
+            sentences end.
+    """
     notes: list[Note] = []
     token = find_column(columns, (*TOKEN, "text", "sentence"))
     named = {columns[at]: at for name in TAG if (at := find_column(columns, [name])) is not None}
@@ -53,6 +75,10 @@ def read_rows(file: Input, header: Place, columns: list[str], rows: list[Row]) -
     else:
         values = {name: [cells[at] for _, cells in rows] for name, at in named.items()}
         tag = named[best_tag_column(values, header, notes)]
+    if sum(" " in cells[token] for _, cells in rows) > len(rows) / 2 and all(
+        cells[tag] != "O" for _, cells in rows
+    ):
+        raise unknown_layout(header, columns)
     sentence = find_column([name if at != token else "" for at, name in enumerate(columns)], SENTENCE_ID)
     document = find_column(columns, DOCUMENT_ID)
     sentences = [TaggedSentence()]

@@ -28,7 +28,18 @@ def is_mine(fields: dict[str, Any]) -> bool:
 
 
 def read(file: Input, records: list[Record]) -> Part:
-    """Read the spans, deciding for the whole file whether an end is the last token or the one after it."""
+    """Read the spans, deciding for the whole file whether an end is the last token or the one after it.
+
+    Args:
+        file: The file, with the user's choices for reading it.
+        records: The records that this layout claims.
+
+    Returns:
+        Sentences with tags, or raw texts with spans if the spans turn out to count characters.
+
+    Raises:
+        KerasnerError: A span lies outside its tokens.
+    """
     if any(_has_strings(record, file.tag_column) for record in records[:_ENOUGH_SPANS]):
         return text_spans.read(file, [Record(place, own | {"text": _text(own)}) for place, own in records])
     if _count_characters(records, file.tag_column):
@@ -66,7 +77,17 @@ def add_document(
     spans: list[Span],
     lines: list[int] | None = None,
 ) -> None:
-    """Add tokens laid end to end to a part, cut at `firsts` except inside an entity. Outer spans are kept."""
+    """Add tokens laid end to end to a part, cut at `firsts` except inside an entity. Outer spans are kept.
+
+    Args:
+        part: Gains the sentences, and notes on overlapping spans.
+        document: The document's key, or None for a lone sentence.
+        place: The record's place, for messages.
+        words: All the document's tokens.
+        firsts: The position of each sentence's first token, and last the number of tokens.
+        spans: The entities, as positions in `words`.
+        lines: Each token's line. The default is the record's line.
+    """
     lines = lines or [place.line] * len(words)
     placed = {span: lines[span.start] for span in spans}
     tags = to_iob2(

@@ -35,7 +35,18 @@ def is_mine(fields: dict[str, Any]) -> bool:
 
 
 def read(file: Input, records: list[Record]) -> Part:
-    """Read the tags from the field that `tag_column` names, or else from the likeliest one."""
+    """Read the tags from the field that `tag_column` names, or else from the likeliest one.
+
+    Args:
+        file: The file, with the user's choices for reading it.
+        records: The records that this layout claims.
+
+    Returns:
+        The sentences, with names in place of numbered tags.
+
+    Raises:
+        KerasnerError: Tokens and tags differ in number, or a numbered tag has no name.
+    """
     part = Part(file.name, "tokens with tags")
     records = [Record(place, fields | _token_objects(fields)) for place, fields in records]
     key = field_name(file.tag_column) if file.tag_column else _tag_field(records, part.notes)
@@ -72,7 +83,14 @@ def read(file: Input, records: list[Record]) -> Part:
 
 
 def tokens_of(fields: dict[str, Any]) -> Any:
-    """Give a record's list of tokens, or else its sentence as a string, or else None."""
+    """Give a record's list of tokens, or else its sentence as a string, or else None.
+
+    Args:
+        fields: The record.
+
+    Returns:
+        A list, a string or None.
+    """
     sentence = None
     for key in filter(fields.__contains__, _TOKENS):
         if isinstance(fields[key], (list, tuple)):
@@ -83,12 +101,26 @@ def tokens_of(fields: dict[str, Any]) -> Any:
 
 
 def look_like_tags(values: Sequence[Any]) -> bool:
-    """Say whether every value is O or has a prefix such as B-."""
+    """Say whether every value is O or has a prefix such as B-.
+
+    Args:
+        values: The values of a field or a row.
+
+    Returns:
+        True if they all do. spaCy's dash counts as a tag.
+    """
     return set(map(type, values)) <= {str} and all(tag == "-" or parse_tag(tag)[0] for tag in set(values))
 
 
 def by_field(tokens: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
-    """Turn an object for each token into a list for each field."""
+    """Turn an object for each token into a list for each field.
+
+    Args:
+        tokens: At least one object, whose first one's keys are used.
+
+    Returns:
+        The lists, with the words also under `tokens`.
+    """
     lists = {field_name(str(key)): [token.get(key) for token in tokens] for key in tokens[0]}
     words = next((lists[key] for key in ("orth", "token", "word", "text", "form") if key in lists), [None])
     return lists | {"tokens": words}

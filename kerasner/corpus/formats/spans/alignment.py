@@ -14,7 +14,16 @@ from kerasner.text.tokens import Tokenizer, Tokens
 
 
 def align(documents: Sequence[Document], tokenizer: Tokenizer) -> list[Note]:
-    """Give each document that has a raw text its sentences, and return notes on the tokens that spans split."""
+    """Give each document that has a raw text its sentences, and return notes on the tokens that spans split.
+
+    Args:
+        documents: The documents, whose `sentences` are replaced. A token is split where an entity's edge falls
+            inside it, and a sentence never ends inside an entity.
+        tokenizer: What splits the texts.
+
+    Returns:
+        The notes.
+    """
     documents = [document for document in documents if document.text is not None]
     found = tokenizer.split([document.text or "" for document in documents]) if documents else []
     cuts = list(map(_cuts_in_tokens, documents, found))

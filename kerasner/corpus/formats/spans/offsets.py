@@ -31,6 +31,15 @@ def in_code_points(texts: list[LabelledText], notes: list[Note], *, from_browser
     """Convert the spans from the unit that fits their own text and the words' edges best.
 
     Where two fit equally well, the tool decides: one that counts in the browser counts UTF-16 units.
+
+    Args:
+        texts: All the texts of one export. For each unit they are converted on trial, and the unit that lowers
+            their total `misfit` most is taken.
+        notes: Gains a note if the unit is not code points.
+        from_browser: Whether the tool counts offsets in JavaScript.
+
+    Returns:
+        The texts, with offsets in code points.
     """
     best, chosen, changed = 0.0, "", {}
     unusual = [(at, text) for at, text in enumerate(texts) if not text.text.isascii() or "\r" in text.text]
@@ -48,30 +57,54 @@ def in_code_points(texts: list[LabelledText], notes: list[Note], *, from_browser
 
 
 def count_off(text: LabelledText) -> int:
-    """Count the spans that lie outside the text, differ from their own text, or without one cut a word."""
-    return sum(_is_off(text.text, mark) for mark in text.spans)
+    """Count the spans that lie outside the text, differ from their own text, or without one cut a word.
+
+    Args:
+        text: A text whose offsets count code points.
+
+    Returns:
+        The number of such spans.
+    """
+    return sum(_is_off(text.text, span) for span in text.spans)
 
 
 def is_too_many(off: int, spans: int, share: float) -> bool:
-    """Say whether `off` of `spans` are more than slips of the mouse explain."""
+    """Say whether `off` of `spans` are more than imprecise selections explain.
+
+    Args:
+        off: The number of spans that miss their words.
+        spans: The number of all spans.
+        share: The largest share that is tolerated.
+
+    Returns:
+        True if at least three are off, and more than that share.
+    """
     return off >= 3 and off > share * spans
 
 
 def check_offsets(texts: list[LabelledText], off: list[int]) -> None:
-    """Refuse an export with so many spans off that its offsets must be wrong. `off` has each text's count."""
-    spans = [(text, mark) for text in texts for mark in text.spans]
+    """Refuse an export with so many spans off that its offsets must be wrong. `off` has each text's count.
+
+    Args:
+        texts: All the texts of one export.
+        off: The result of `count_off` for each text.
+
+    Raises:
+        KerasnerError: Over 30% of the spans are off. The message names the likely cause.
+    """
+    spans = [(text, span) for text in texts for span in text.spans]
     if not is_too_many(sum(off), len(spans), share=0.3):
         return
     cause = "the texts may have been changed after labelling, such as in their spaces or line ends"
-    if all(mark.end <= len(text.text.split()) + 1 for text, mark in spans):
+    if all(span.end <= len(text.text.split()) + 1 for text, span in spans):
         cause = "they seem to count tokens; give the tokens as a list under 'tokens', in place of the text"
     elif all(re.match(r"(?:https?|s3|gs)://\S+$|/data/\S+$", text.text) for text in texts):
         cause = "the export holds the texts' addresses; put each text in place of its address"
     for (left, right), advice in _SHIFTS.items():
         shifted = [(t.text, m._replace(start=m.start + left, end=m.end + right)) for t, m in spans]
-        if sum(_mark_misfit(*span) > 0 for span in shifted) < sum(off) / 4:
+        if sum(_span_misfit(*pair) > 0 for pair in shifted) < sum(off) / 4:
             cause = advice
-    text, (start, end, *_) = next(span for span in spans if _is_off(span[0].text, span[1]))
+    text, (start, end, *_) = next((text, span) for text, span in spans if _is_off(text.text, span))
     raise KerasnerError(
         f"{text.place}: the span {start}-{end} covers {text.text[start:end][:40]!r}, and {sum(off):,} of "
         f"{len(spans):,} spans miss their words like it, so the offsets must be wrong: {cause}"
@@ -92,22 +125,30 @@ def _converted(text: LabelledText, unit: str) -> LabelledText:
 
 
 def misfit(text: LabelledText) -> int:
-    """Sum the evidence that a text's spans do not count its code points."""
-    return sum(_mark_misfit(text.text, mark) for mark in text.spans)
+    """Sum the evidence that a text's spans do not count its code points.
+
+    Args:
+        text: The text with its spans.
+
+    Returns:
+        For each span, 6 if it misses its quote or the text, and else 2 for each cut word and 1 for each space
+        at an edge.
+    """
+    return sum(_span_misfit(text.text, span) for span in text.spans)
 
 
-def _mark_misfit(text: str, mark: RawSpan) -> int:
+def _span_misfit(text: str, span: RawSpan) -> int:
     """Weigh the evidence against a span: its own text counts most, then cut words, then spaces at its edges."""
-    start, end, _, quote, _ = mark
-    if not 0 <= start < end <= len(text) or (quote is not None and not matches_quote(text, mark)):
+    start, end, _, quote, _ = span
+    if not 0 <= start < end <= len(text) or (quote is not None and not matches_quote(text, span)):
         return 6
     cuts = bool(INSIDE_WORD.match(text, start)) + bool(INSIDE_WORD.match(text, end))
     return 2 * cuts + text[start].isspace() + text[end - 1].isspace()
 
 
-def _is_off(text: str, mark: RawSpan) -> bool:
-    if mark.quote is not None:
-        return not matches_quote(text, mark)
+def _is_off(text: str, span: RawSpan) -> bool:
+    if span.quote is not None:
+        return not matches_quote(text, span)
     # Hebrew, Arabic and Korean join particles to names, so a cut in a script without case shows nothing.
-    outside = not 0 <= mark.start <= mark.end <= len(text)
-    return outside or cuts_word(text, mark.start, mark.end, INSIDE_CASED_WORD)
+    outside = not 0 <= span.start <= span.end <= len(text)
+    return outside or cuts_word(text, span.start, span.end, INSIDE_CASED_WORD)

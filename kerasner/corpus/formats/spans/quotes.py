@@ -1,8 +1,10 @@
 """Finding spans by their words: entities given as strings, and spans whose offsets miss the text they quote."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
+from typing import Literal
 
 import regex
 
@@ -17,6 +19,7 @@ _LETTER = (
 )
 _INSIDE_WORD_OR_NUMBER = regex.compile(rf"(?<={_LETTER}){_LETTER}|(?<=\d)[.,]\d|(?<=\d[.,])\d", regex.V1)
 _PIECES = re.compile(r"\w+|\S")
+_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 _FEWEST_TO_REFUSE = 10
 
 Stretch = tuple[int, int]
@@ -39,6 +42,11 @@ def occurrences(text: str, quote: str, *, inside_words: bool = False) -> list[St
     """
     if not (quote := quote.strip()):
         return []
+    # An accent may be a character of its own in one of the two, and part of its letter in the other.
+    if not quote.isascii() and quote not in text:
+        quote = next(
+            filter(text.__contains__, (unicodedata.normalize(form, quote) for form in _FORMS)), quote
+        )
     exact, at = [], text.find(quote)
     while at >= 0:
         exact.append((at, at + len(quote)))
@@ -51,7 +59,15 @@ def occurrences(text: str, quote: str, *, inside_words: bool = False) -> list[St
 
 
 def matches_quote(text: str, span: RawSpan) -> bool:
-    """Say whether a span covers the text that the file quotes for it, whatever the spaces and the case."""
+    """Say whether a span covers the text that the file quotes for it, whatever the spaces and the case.
+
+    Args:
+        text: The text that the offsets point into.
+        span: A span with a quote.
+
+    Returns:
+        True if it does.
+    """
     found = text[max(span.start, 0) : span.end]
     return found == span.quote or _bare(found) == _bare(span.quote or "")
 

@@ -19,10 +19,21 @@ INSIDE_WORD = regex.compile(
 )
 UNUSABLE = "record with wrong offsets left out"
 _LETTERS_MISSED = 2
+_FARTHEST_SHIFT = 200
 
 
 def cuts_word(text: str, start: int, end: int, inside: "regex.Pattern[str]" = INSIDE_WORD) -> bool:
-    """Say whether either edge of a span is `inside` a word. Most have a space beside them, which is quick to see."""
+    """Say whether either edge of a span is `inside` a word. Most have a space beside them, which is quick to see.
+
+    Args:
+        text: The text.
+        start: The span's first character.
+        end: The offset after its last.
+        inside: A pattern that matches at the positions inside words.
+
+    Returns:
+        True if either edge is.
+    """
     return bool(
         (text[start - 1 : start] != " " and inside.match(text, start))
         or (text[end : end + 1] != " " and inside.match(text, end))
@@ -46,6 +57,13 @@ def join_fragments(
         The joined span.
     """
     edges = sorted(edges)
+    if len(edges) > 2 and quote:
+        # The joined span quotes nothing, so offsets that miss the words must be mended before it is joined.
+        for shift in sorted(range(-_FARTHEST_SHIFT, _FARTHEST_SHIFT + 1), key=abs):
+            fragments = (text[a + shift : b + shift] for a, b in zip(edges[::2], edges[1::2], strict=True))
+            if edges[0] + shift >= 0 and " ".join(fragments).split() == quote.split():
+                edges = [edge + shift for edge in edges]
+                break
     if any(text[end:start].strip() for end, start in zip(edges[1:-1:2], edges[2::2], strict=True)):
         detail = f"{quote!r:.60} is read as {text[edges[0] : edges[-1]]!r:.80}"
         notes.append(Note("discontinuous span joined", str(place), detail, repair=True))
@@ -53,18 +71,27 @@ def join_fragments(
     return RawSpan(edges[0], edges[-1], label, quote or None, place.line)
 
 
-def repair(marked: LabelledText, notes: list[Note]) -> list[Span] | None:
-    """Give a text's entities, in order and apart. None means that a span fits nowhere, so the text is unusable."""
-    text = marked.text
-    starts, ends = {mark.start for mark in marked.spans}, {mark.end for mark in marked.spans}
+def repair(labelled: LabelledText, notes: list[Note]) -> list[Span] | None:
+    """Give a text's entities, in order and apart. None means that a span fits nowhere, so the text is unusable.
+
+    Args:
+        labelled: A text whose offsets count code points. Its spans are trimmed, widened to their words if they
+            miss one or two letters, and dropped if they are empty or overlap a longer one.
+        notes: Gains a note for whatever is noticed or repaired.
+
+    Returns:
+        The entities, or None.
+    """
+    text = labelled.text
+    starts, ends = {span.start for span in labelled.spans}, {span.end for span in labelled.spans}
 
     def note(kind: str, detail: str) -> None:
-        notes.append(Note(kind, str(_on_line(marked.place, line)), detail, repair=True))
+        notes.append(Note(kind, str(_on_line(labelled.place, line)), detail, repair=True))
 
     spans: dict[Span, int] = {}
-    for mark in dict.fromkeys(marked.spans):
-        start, end, label, quote, line = mark
-        if quote is not None and quote.strip() and not matches_quote(text, mark):
+    for raw in dict.fromkeys(labelled.spans):
+        start, end, label, quote, line = raw
+        if quote is not None and quote.strip() and not matches_quote(text, raw):
             note(UNUSABLE, f"the span {start}-{end} quotes {quote[:60]!r}, which is nowhere in the text")
             return None
         if not 0 <= start <= end <= len(text) + _LETTERS_MISSED:
@@ -82,13 +109,23 @@ def repair(marked: LabelledText, notes: list[Note]) -> list[Span] | None:
         if cuts_word(text, start, end):
             start, end = _widened(text, start, end, starts & ends, note)
         spans.setdefault(Span(start, end, label), line)
-    return outermost(spans, lambda span: text[span.start : span.end], marked.place, notes)
+    return outermost(spans, lambda span: text[span.start : span.end], labelled.place, notes)
 
 
 def outermost(
     spans: dict[Span, int], text_of: Callable[[Span], str], place: Place, notes: list[Note]
 ) -> list[Span]:
-    """Of spans that overlap keep the longest, and of equally long ones the first. Each comes with its line, or 0."""
+    """Of spans that overlap keep the longest, and of equally long ones the first. Each comes with its line, or 0.
+
+    Args:
+        spans: Each span with its line.
+        text_of: Gives a span's words, for the notes.
+        place: The record's place, for messages.
+        notes: Gains a repair for each span that is dropped.
+
+    Returns:
+        The kept spans, in order.
+    """
     ordered = sorted(spans)
     if all(before.end <= after.start for before, after in pairwise(ordered)):
         return ordered

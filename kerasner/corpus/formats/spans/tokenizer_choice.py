@@ -21,7 +21,16 @@ Cuts = Counter[tuple[str, int]]
 
 
 def choose_tokenizer(documents: Sequence[Document]) -> Tokenizer:
-    """Start from the habits of any given tokens, and then follow the edges of the character spans."""
+    """Start from the habits of any given tokens, and then follow the edges of the character spans.
+
+    Args:
+        documents: All the documents. The search is greedy: each option of the tokeniser (handles,
+            abbreviations, clitics, and each mark that joins words) is changed in turn, and the change is kept
+            if it leaves enough fewer entity edges inside tokens.
+
+    Returns:
+        The tokeniser.
+    """
     given = [sentence.tokens for d in documents if d.text is None for sentence in d.sentences]
     tokenizer = Tokenizer.learn(given) if given else Tokenizer()
     names = [d.text[start:end] for d in documents if d.text for start, end, _ in d.entities]

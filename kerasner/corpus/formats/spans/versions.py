@@ -26,7 +26,14 @@ _ADVICE = {
 
 
 def summarise_spans(spans: Iterable[Sequence[object]]) -> str:
-    """Spell (start, end, label) spans as the field `suggested` holds them, such as `0-3 PER; 12-16 LOC`."""
+    """Spell (start, end, label) spans as the field `suggested` holds them, such as `0-3 PER; 12-16 LOC`.
+
+    Args:
+        spans: The spans, in any order. Copies count once.
+
+    Returns:
+        The summary, or `none` for no spans.
+    """
     return (
         "; ".join(f"{start}-{end} {label}" for start, end, label in sorted({(*s[:3],) for s in spans}))
         or "none"
