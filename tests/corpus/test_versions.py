@@ -81,6 +81,12 @@ def test_prodigys_passes_are_merged(write):
         read([people, prodigy(9, 13, "PER", answer="accept")])
 
 
+def test_a_prodigy_task_without_its_hash_is_read_with_a_warning():
+    task = TASKS.records("prodigy")[0]
+    del task["meta"]
+    assert [note.kind for note in read([task]).notes] == ["labels may be unchecked"]
+
+
 def test_unknown_stretches_come_back_from_every_tool():
     tasks = Tasks([Task("Ulo left Oslo", [Span(0, 3, "PER")], "a note", [Unknown(9, 13, ("PER",))])], ["PER"])
     (studio,) = tasks.records("label-studio")

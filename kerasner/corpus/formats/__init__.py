@@ -23,6 +23,7 @@ from kerasner.corpus.formats.sources import inputs_at
 from kerasner.corpus.formats.spans import documents as span_documents
 from kerasner.corpus.formats.spans.alignment import align
 from kerasner.corpus.formats.spans.tokenizer_choice import choose_tokenizer
+from kerasner.corpus.formats.spans.versions import UNCHECKED
 from kerasner.corpus.partial import Partial, leave_open
 from kerasner.corpus.types import Corpus, Note, labels_of, respell_documents
 from kerasner.errors import KerasnerError
@@ -95,6 +96,10 @@ def _read(sources: list[Any], choices: Input, keep_empty: bool) -> list[Corpus]:
         ]
         if not any(corpus.documents for corpus in own) and pooled.isdisjoint(map(id, parts)):
             notes = [note for corpus in own for note in corpus.notes]
+            if unchecked := [note for note in notes if note.kind == UNCHECKED]:
+                raise KerasnerError(
+                    f"{unchecked[0].place}: these are unchecked pre-labels: {unchecked[0].detail}"
+                )
             cause = f"; {notes[0].place}: {notes[0].kind}: {notes[0].detail}" if notes else ""
             name = source if isinstance(source, str | os.PathLike) else "the data"
             raise KerasnerError(f"{name}: no sentences found{cause}")

@@ -118,7 +118,9 @@ def _cells(line: str, separator: str) -> list[str]:
         if len(cells) > 2 and not any(cells[1:-1]):
             cells = [cells[0], cells[-1]]
     else:
-        cells = [cell for cell in line.replace("\t", " ").split(" ") if cell]
+        cells = line.replace("\t", " ").split(" ")
+        if "" in cells:
+            cells = list(filter(None, cells))
     while cells and not cells[-1].strip():
         cells.pop()
     return cells

@@ -58,6 +58,9 @@ def read(file: Input, records: list[Record]) -> Part:
     part.notes += [Note("record left out", str(place), "it was never labelled") for place, _ in missing]
     if part.format == DOCCANO and all(_is_as_imported(text) for text in part.texts):
         part.texts = [text._replace(unchecked=True) for text in part.texts]
+    if part.format != PRODIGY and any(_is_prodigy_task(fields) for _, fields in records):
+        detail = "the records look like Prodigy's but have no 'answer', so nobody may have checked them"
+        part.notes.append(Note("labels may be unchecked", str(records[0].place), detail))
     if scored:
         detail = "the spans have scores, so a model may have made them, and a score against them says little"
         part.notes.append(Note("labels from a model", str(scored[0]), detail))
@@ -96,6 +99,12 @@ def _labelled_text(record: Record, text: str, given: list[Any], tool: str) -> La
         suggested=suggested if isinstance(suggested, str) else None,
         unchecked=tool == PRODIGY and "answer" not in fields,
     )
+
+
+def _is_prodigy_task(fields: dict[str, Any]) -> bool:
+    """Say whether a record has an object for each token beside its spans. Published gold data has this shape too."""
+    tokens = fields.get("tokens")
+    return "spans" in fields and isinstance(tokens, list) and bool(tokens) and isinstance(tokens[0], dict)
 
 
 def _is_as_imported(text: LabelledText) -> bool:

@@ -12,6 +12,9 @@ from kerasner.corpus.types import Document, Note, Sentence
 from kerasner.text.tags import Span
 from kerasner.text.tokens import Tokenizer, Tokens
 
+SPLIT_TOKEN = "entity starts or ends inside a token"
+"""The kind of note that every alignment of the same texts gives again."""
+
 
 def align(documents: Sequence[Document], tokenizer: Tokenizer) -> list[Note]:
     """Give each document that has a raw text its sentences, and return notes on the tokens that spans split.
@@ -45,7 +48,7 @@ def align(documents: Sequence[Document], tokenizer: Tokenizer) -> list[Note]:
                     f"the tokeniser keeps {text[edges[0] : edges[-1]][:60]!r} whole, so it is split into {parts} for "
                     "training, and a model cannot find this entity exactly; check the span's edges"
                 )
-                notes.append(Note("entity starts or ends inside a token", str(document.place), detail))
+                notes.append(Note(SPLIT_TOKEN, str(document.place), detail))
         document.sentences = _sentences(document, _split(text, tokens, own, again) if own else tokens, notes)
         if document.unknown:
             mark_unknown(document.sentences, document.unknown)
