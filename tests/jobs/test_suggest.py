@@ -48,7 +48,8 @@ def test_each_tool_gets_its_own_shape_and_unit():
     assert "".join(token["text"] + " " * token["ws"] for token in prodigy["tokens"]) == TEXT
     assert [prodigy["tokens"][span["token_end"]]["text"] for span in prodigy["spans"]] == ["Ada", "Oslo"]
     submitted = {"data": task["data"], "annotations": task["predictions"]}
-    for records in (TASKS.records("doccano"), [prodigy | {"answer": "accept"}], [submitted]):
+    exported = TASKS.records("doccano")[0] | {"id": 1}
+    for records in ([exported], [prodigy | {"answer": "accept"}], [submitted]):
         assert read(records).documents[0].entities == TASKS.tasks[0].entities
 
 
