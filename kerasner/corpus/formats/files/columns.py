@@ -36,7 +36,9 @@ def read(file: Input) -> list[Part]:
     part = Part(file.name, "columns", [TaggedSentence()])
     separator = _separator(file.lines)
     rows = [_cells(line, separator) for line in file.lines]
-    markers = {at for at, line in enumerate(file.lines) if "-" in line and _is_marker(rows[at])}
+    markers = {
+        at for at, line in enumerate(file.lines) if DOCUMENT_MARKER in line.upper() and _is_marker(rows[at])
+    }
     names = _take_names(file.lines, rows)
     if separator == "\t":
         _mend_spaced(file.lines, rows)
