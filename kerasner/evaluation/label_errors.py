@@ -54,7 +54,7 @@ _PRIOR_OF_REMOVAL, _PRIOR_OF_SEVERAL_CHANGES = -4.0, -3.0
 """People seldom mark words that are not an entity, or get several things wrong about one, but models often do."""
 _PRIOR_OF_ANY_ERROR = -5.0
 """Most labels are right. With this offset, about half of the fixes whose evidence is near 0 restored the original
-label in CoNLL-2003's training data, after 2% of its entities had been corrupted."""
+label in the training data of CoNLL-2003 and of AnEM, after 2% of their entities had been corrupted."""
 
 
 @dataclass(frozen=True)

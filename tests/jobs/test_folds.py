@@ -77,6 +77,15 @@ def test_label_errors_have_their_line_and_fix(write):
     assert task.entities == [(0, 5, "PER"), (19, 23, "LOC")]
 
 
+def test_a_mild_disagreement_is_not_a_likely_error(english):
+    rows = {"Bastia beat Lille .": "B-ORG O B-ORG O", "He met Obama .": "O B-PER I-PER O"}
+    documents = read(
+        [{"tokens": text.split(), "tags": tags.split()} for text, tags in rows.items()]
+    ).documents
+    errors = [error for document in documents for error in find_label_errors([(english, [document])])]
+    assert [error.text for error in errors if error.is_likely] == ["Obama"]
+
+
 def test_only_likely_fixes_are_applied_and_repeats_are_shown_once(english):
     names = ["Obama", "Obama", "Merkel"]
     documents = read([{"tokens": [name, "left", "."], "tags": ["O"] * 3} for name in names]).documents

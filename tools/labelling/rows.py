@@ -156,6 +156,7 @@ def label_errors(bench):
     the number of corrupted entities, or 100 if that is less.
     """
     rng, documents = random.Random(bench.seed), relabelled(bench.train, lambda sentence: list(sentence.spans))
+    original = {id(sentence): set(sentence.spans) for sentence in sentences_of(documents)}
     labels = sorted(labels_of(sentences_of(documents)))
     entities = [(sentence, span) for sentence in sentences_of(documents) for span in sentence.spans]
     corrupted = rng.sample(entities, round(0.02 * len(entities)))
@@ -180,7 +181,14 @@ def label_errors(bench):
         )
         for sentence, span in corrupted
     )
-    return {"N": len(first), "% of the first N that were corrupted": round(100 * hits / len(first), 1)}
+    likely = [error.mistake for error in found if error.is_likely]
+    restoring = sum(m.predicted in original[id(m.passage.sentence)] for m in likely)
+    return {
+        "N": len(first),
+        "% of the first N that were corrupted": round(100 * hits / len(first), 1),
+        "fixes with evidence above 0": len(likely),
+        "% of those that restore the original label": round(100 * restoring / max(len(likely), 1), 1),
+    }
 
 
 ROWS = {
