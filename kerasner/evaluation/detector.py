@@ -173,7 +173,7 @@ def detection_report(
     def chart(unit: str, points: list[tuple[float, Rates]]) -> Chart:
         names = ("precision", "recall", "F1") if scores.has_precision else ("recall",)
         lines = [Series(name, [(x, 100 * getattr(r, name.lower())) for x, r in points]) for name in names]
-        return Chart("threshold", f"% per {unit}", lines)
+        return Chart("threshold", f"% per {unit}" if scores.has_precision else f"recall per {unit}", lines)
 
     charts = [
         chart("token", [(point.threshold, point) for point in scores.curve]),
