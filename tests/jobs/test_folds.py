@@ -106,8 +106,8 @@ def test_only_likely_fixes_are_applied_and_repeats_are_shown_once(english):
 @pytest.mark.parametrize(
     "record",
     [
-        {"text": "🚀 Obama saw Oslo and Zorp", "entities": [(12, 16, "LOC")], "unknown": [[21, 25, ["PER"]]]},
-        {"tokens": ["🚀", "Obama", "saw", "Oslo", "and", "Zorp"], "tags": ["O", "O", "O", "B-LOC", "O", "-"]},
+        {"text": "𝐱 Obama saw Oslo and Zorp", "entities": [(12, 16, "LOC")], "unknown": [[21, 25, ["PER"]]]},
+        {"tokens": ["𝐱", "Obama", "saw", "Oslo", "and", "Zorp"], "tags": ["O", "O", "O", "B-LOC", "O", "-"]},
     ],
 )
 def test_an_accepted_correction_keeps_its_unknown_tokens(english, record, tool):
