@@ -1,4 +1,4 @@
-"""From a tagger's float parts to its file: compressed as far as its accuracy allows."""
+"""From a float tagger to its file: compressed as far as its accuracy allows."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from kerasner.export.int8 import as_float, quantize
 from kerasner.export.tables import keep_commonest, product_quantize
 from kerasner.modelfile.model_file import ModelFile
 from kerasner.network.spec import ModelSpec
+from kerasner.network.weights import WeightStore
 from kerasner.runtime.reference import with_reference
 from kerasner.runtime.tagger import Tagger
 
@@ -27,7 +28,7 @@ class Compressed(NamedTuple):
 
 
 def compress(
-    parts: ModelSpec,
+    spec: ModelSpec,
     f1: Callable[[Tagger], float],
     words: Sequence[str],
     *,
@@ -45,9 +46,9 @@ def compress(
     def points(file: ModelFile) -> float:
         return 100 * f1(Tagger(file))
 
-    before, allowed = points(ModelFile.of(parts)), INT8_TOLERANCE if tolerance is None else tolerance
-    small = product_quantize(parts) if tables else parts
-    is_int8 = any(name.endswith("/steps") for name in parts.weights)
+    before, allowed = points(ModelFile.of(spec)), INT8_TOLERANCE if tolerance is None else tolerance
+    small = product_quantize(spec) if tables else spec
+    is_int8 = any(map(WeightStore(spec.weights).is_int8, spec.weights))
     chosen = as_float(small) if int8 is False else small if is_int8 else quantize(small, words)
     after = points(file := ModelFile.of(chosen))
     if int8 is None and before - after > allowed:
@@ -57,7 +58,7 @@ def compress(
         say(
             f"compressing the word vectors would lose {before - after:.2f} points of F1, so they stay as they are"
         )
-        after = points(file := ModelFile.of(as_float(parts)))
+        after = points(file := ModelFile.of(as_float(spec)))
     if max_bytes is not None:
         allowed += PRUNING_TOLERANCE if tolerance is None else 0
         after = points(file := _pruned(chosen, max_bytes))
@@ -69,13 +70,13 @@ def compress(
     return Compressed(with_reference(file), before, after)
 
 
-def _pruned(parts: ModelSpec, max_bytes: int) -> ModelFile:
+def _pruned(spec: ModelSpec, max_bytes: int) -> ModelFile:
     """The same share of every table goes."""
 
     def size(file: ModelFile) -> int:
         return len(file.described(reference=[]).to_bytes()) + _ROOM_FOR_REFERENCE
 
-    full, least = size(file := ModelFile.of(parts)), size(ModelFile.of(keep_commonest(parts, 0)))
+    full, least = size(file := ModelFile.of(spec)), size(ModelFile.of(keep_commonest(spec, 0)))
     if least > max_bytes:
         raise KerasnerError(
             f"this model takes {least / 1e6:.2f} MB without any word vectors, so it cannot fit"
@@ -83,5 +84,5 @@ def _pruned(parts: ModelSpec, max_bytes: int) -> ModelFile:
     share = 1.0
     while full > max_bytes:
         share *= 0.995 * (max_bytes - least) / (full - least)
-        full = size(file := ModelFile.of(keep_commonest(parts, share)))
+        full = size(file := ModelFile.of(keep_commonest(spec, share)))
     return file

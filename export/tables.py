@@ -6,16 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kerasner.features.centroids import FEWEST_ROWS, choose_centroids, fit_centroids
-from kerasner.network.spec import ModelSpec, Weights
+from kerasner.network.spec import ModelSpec
+from kerasner.network.weights import Weights
 
 
-def product_quantize(parts: ModelSpec) -> ModelSpec:
+def product_quantize(spec: ModelSpec) -> ModelSpec:
     """Compress the large word tables of a model whose tables are sorted. Words of the first tier keep their int8 rows.
 
     A table that has centroids already, because it was trained on them, loses nothing.
     """
-    weights = dict(parts.weights)
-    for number, vocabulary in enumerate(parts.featuriser.vocabularies):
+    weights = dict(spec.weights)
+    for number, vocabulary in enumerate(spec.featuriser.vocabularies):
         table, is_exact = f"words_{number}", np.r_[True, vocabulary.tiers == 0]
         if f"{table}/choices" in weights or np.count_nonzero(~is_exact) < FEWEST_ROWS:
             continue
@@ -29,18 +30,18 @@ def product_quantize(parts: ModelSpec) -> ModelSpec:
             f"{table}/scales": scales[is_exact],
             f"{table}/choices": choose_centroids(matrix, weights[f"{table}/centroids"]),
         }
-    return replace(parts, weights=weights)
+    return replace(spec, weights=weights)
 
 
-def keep_commonest(parts: ModelSpec, share: float) -> ModelSpec:
+def keep_commonest(spec: ModelSpec, share: float) -> ModelSpec:
     """Keep this share of every table's words, by their tiers."""
-    weights, vocabularies = dict(parts.weights), []
-    for number, vocabulary in enumerate(parts.featuriser.vocabularies):
+    weights, vocabularies = dict(spec.weights), []
+    for number, vocabulary in enumerate(spec.featuriser.vocabularies):
         kept = np.sort(np.argsort(vocabulary.tiers, kind="stable")[: int(share * len(vocabulary))])
         vocabularies.append(vocabulary.select(kept))
         _keep_rows(weights, f"words_{number}", np.r_[0, kept + 1])
     return replace(
-        parts, featuriser=replace(parts.featuriser, vocabularies=tuple(vocabularies)), weights=weights
+        spec, featuriser=replace(spec.featuriser, vocabularies=tuple(vocabularies)), weights=weights
     )
 
 

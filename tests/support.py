@@ -98,3 +98,16 @@ def legal_paths(tags, length):
     whole = re.compile(r"(?:O |S-\w+ |B-(\w+) (?:I-\1 )*E-\1 )*")
     paths = itertools.product(range(len(tags)), repeat=length)
     return [path for path in paths if whole.fullmatch("".join(f"{tags[tag]} " for tag in path))]
+
+
+def operators(file):
+    """The domain and type of every node in a model file, also inside its branches and loops."""
+    import onnx
+
+    def nodes(graph):
+        for node in graph.node:
+            yield node
+            for attribute in node.attribute:
+                yield from nodes(attribute.g)
+
+    return [(node.domain, node.op_type) for node in nodes(onnx.load_from_string(file.graph).graph)]

@@ -5,8 +5,8 @@ import pytest
 from support import ROOT
 
 ORDER = [
-    "arrays", "text", "documents", "corpus", "data", "lexicon", "features", "network", "modelfile", "runtime",
-    "integrations", "labelling", "layers", "models", "config", "training", "evaluation", "export",
+    "arrays", "text", "documents", "corpus", "data", "lexicon", "features", "layers", "network", "modelfile", "runtime",
+    "integrations", "labelling", "models", "config", "training", "evaluation", "export",
     "tuning", "jobs", "cli",
 ]  # fmt: skip
 

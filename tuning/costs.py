@@ -1,31 +1,62 @@
-"""What a tagger will cost on the device, worked out without timing it."""
+"""What a tagger will cost on the device, worked out from its shape and without timing it."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from kerasner.config.settings import TaggerConfig
 from kerasner.features.centroids import GROUP
-from kerasner.models.staged import kernels_of
 from kerasner.models.tagger import TaggerModel
-from kerasner.models.weights import without
+from kerasner.network.component_layer import kernels_of
+from kerasner.training.shrinking.narrowing import narrowing_changes
 from kerasner.training.tagger.prepared import PreparedData
 
 _GRAPH_BYTES = 320_000
-"""The nodes, and the front end's tables."""
+"""The graph's nodes, and the tokeniser's tables."""
 _NEW_WORDS = 0.2
 """The share of a call's tokens that are distinct words, roughly."""
 _WORD_LENGTH = 7
 
 
-def file_bytes(model: TaggerModel, prepared: PreparedData) -> int:
-    """Give a little over the size of the exported file, if it is int8."""
-    words = [weight for table in model.tables for weight in table.weights]
-    matrices = without(kernels_of(model), kernels_of(model.char_cnn) if model.shape.char_filters else [])
-    size = _GRAPH_BYTES + sum(
-        math.prod(w.shape) + 4 * sum(w.shape[-2:]) * math.prod(w.shape[:-2]) for w in matrices
+class Costs(NamedTuple):
+    """What a model costs once it has been pruned, narrowed and exported as int8.
+
+    Attributes:
+        bytes: A little more than the size of its file.
+        cost: The thousands of multiply-adds that it takes for a word of running text.
+    """
+
+    bytes: int
+    cost: float
+
+
+def exported_costs(model: TaggerModel, config: TaggerConfig, prepared: PreparedData) -> Costs:
+    """Work out what a model will cost, before it is trained.
+
+    Args:
+        model: The model as it is trained.
+        config: The run's settings, which say how far it is then made smaller.
+        prepared: The run's word tables and lexicons.
+
+    Returns:
+        The costs of the smaller model.
+    """
+    changes = model.components.encoder.pruned(config.pruned_share) | narrowing_changes(
+        model, config.narrow_to
     )
-    size += 4 * sum(math.prod(weight.shape) for weight in without(model.weights, words + matrices))
+    exported = model.reshaped(**changes) if changes else model
+    return Costs(_file_bytes(exported, prepared), _multiply_adds(exported) / 1000)
+
+
+def _file_bytes(model: TaggerModel, prepared: PreparedData) -> int:
+    in_tables = {id(weight) for table in model.embedder.tables for weight in table.weights}
+    int8, size = model.components.int8_kernels(), _GRAPH_BYTES
+    for name, weight in model.named_weights().items():
+        if name in int8:  # with a float for each row and column
+            size += math.prod(weight.shape) + 4 * sum(weight.shape[-2:]) * math.prod(weight.shape[:-2])
+        elif id(weight) not in in_tables:
+            size += 4 * math.prod(weight.shape)
     for table in prepared.tables:
         rows, width = table.matrix.shape
         rare = 0 if table.centroids is None else int(np.count_nonzero(table.vocabulary.tiers))
@@ -35,11 +66,9 @@ def file_bytes(model: TaggerModel, prepared: PreparedData) -> int:
     return int(size) + sum(9 * len(lexicon.keys) for lexicon in prepared.featuriser.lexicons)
 
 
-def tagging_cost(model: TaggerModel) -> float:
-    """Give the thousands of multiply-adds for a word of running text."""
+def _multiply_adds(model: TaggerModel) -> float:
+    def size(layer: Any) -> int:
+        return sum(math.prod(kernel.shape) for kernel in kernels_of(layer)) if layer else 0
 
-    def size(*layers: Any) -> int:
-        return sum(math.prod(kernel.shape) for layer in layers for kernel in kernels_of(layer))
-
-    characters, words = size(model.char_cnn) if model.shape.char_filters else 0, size(*model.mixers)
-    return (_NEW_WORDS * (_WORD_LENGTH * characters + words) + size(model) - characters - words) / 1000
+    for_a_word = size(model.embedder) + (_WORD_LENGTH - 1) * size(model.embedder.char_cnn)
+    return _NEW_WORDS * for_a_word + size(model.encoder) + size(model.decoder)

@@ -25,6 +25,7 @@ from kerasner.training.locks import holding
 from kerasner.training.startup import start_tensorflow
 from kerasner.training.tagger.data import load_data
 from kerasner.training.tagger.prepared import PreparedData, prepare
+from kerasner.traits import Trait
 from kerasner.tuning.display import live_table, search_report
 from kerasner.tuning.pool import WorkerPool
 from kerasner.tuning.space import Space, with_values
@@ -34,9 +35,7 @@ STATE_FILE = "search.json"
 _LOCAL = "local"
 _SHUTDOWN_DELAY = 3.0
 """Seconds for which a finished chief goes on answering, so that idle workers hear that it is over."""
-_PER_MACHINE = {
-    "train", "dev", "test", "data_dir", "text", "threads", "vectors", "lexicons", "init", "teacher",
-}  # fmt: skip
+_PER_MACHINE = TaggerConfig.names_with(Trait.PER_MACHINE)
 
 
 def search(

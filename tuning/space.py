@@ -8,16 +8,11 @@ from typing import Any
 
 from kerasner.config.building import read_toml, validated
 from kerasner.config.settings import TaggerConfig
+from kerasner.config.starting_model import with_starting_model
 from kerasner.errors import KerasnerError
-from kerasner.models.architecture import Architecture
+from kerasner.traits import Trait
 
 SPACES = Path(__file__).with_name("spaces")
-# The other settings shape the features, which all trials share.
-TUNABLE = (
-    *Architecture.model_fields, "epochs", "batch_size", "equal_length_batches", "optimizer", "learning_rate",
-    "weight_decay", "update_vectors", "word_learning_rate", "schedule", "clip_norm", "entity_sentences",
-    "word_dropout", "lower_case", "upper_case", "swap_names", "anchoring",
-)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -44,10 +39,11 @@ class Space:
         preset = ranges.pop("preset", None)
         if not ranges:
             raise KerasnerError(f"{where}: there is nothing to search")
+        searchable = sorted(TaggerConfig.names_with(Trait.SEARCHABLE))
         for setting, values in ranges.items():
-            if setting not in TUNABLE:
+            if setting not in searchable:
                 raise KerasnerError(
-                    f"{where}: '{setting}' cannot be searched; choose from {', '.join(TUNABLE)}"
+                    f"{where}: '{setting}' cannot be searched; choose from {', '.join(searchable)}"
                 )
             for value in _extremes(f"{where}: {setting}", values):
                 validated(TaggerConfig, {setting: value}, path)
@@ -72,7 +68,7 @@ class Space:
 
 def with_values(config: TaggerConfig, values: Mapping[str, Any]) -> TaggerConfig:
     """Give `config` with these settings changed, and checked."""
-    return validated(TaggerConfig, config.model_dump() | dict(values))
+    return with_starting_model(validated(TaggerConfig, config.model_dump() | dict(values)))
 
 
 def _extremes(where: str, values: Any) -> list[Any]:

@@ -13,11 +13,9 @@ from keras_tuner.src.distribute.oracle_client import OracleClient
 from kerasner.config.settings import TaggerConfig
 from kerasner.errors import KerasnerError
 from kerasner.training.loop import Loop
-from kerasner.training.shrinking.narrowing import narrow_shape
-from kerasner.training.shrinking.pruning import pruned_shape
 from kerasner.training.tagger.prepared import PreparedData
 from kerasner.training.tagger.trainer import TaggerTrainer, initial_model
-from kerasner.tuning.costs import file_bytes, tagging_cost
+from kerasner.tuning.costs import exported_costs
 from kerasner.tuning.proposals import OBJECTIVE
 from kerasner.tuning.space import with_values
 
@@ -82,8 +80,7 @@ def _run(
         base, settings | ({"epochs": values["tuner/epochs"]} if "tuner/epochs" in values else {})
     )
     model = initial_model(config, prepared)
-    exported = narrow_shape(pruned_shape(model, config.pruned_share), config.narrow_to)
-    costs = {"bytes": file_bytes(exported, prepared), "cost": tagging_cost(exported)}
+    costs = exported_costs(model, config, prepared)._asdict()
     if any(cost > values.get(f"search/max_{name}", cost) for name, cost in costs.items()):
         return {"status": "over limit", **costs}
     trainer = TaggerTrainer(config, prepared, model)

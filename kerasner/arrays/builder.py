@@ -29,6 +29,7 @@ class Builder:
         self._scopes: list[list[onnx.NodeProto]] = [[]]
         self._known: ChainMap[Any, Traced] = ChainMap()
         self._domains = {"": OPSET}
+        self._functions: dict[bytes, onnx.FunctionProto] = {}
 
     def input(self, name: str, dtype: Any, shape: Sequence[str | int], default: Any = None) -> Traced:
         """Declare an input. One with a `default` need not be fed."""
@@ -76,6 +77,37 @@ class Builder:
                 output, dtype or given[0].dtype, ndim, fixed
             )
         return self._known[key]
+
+    def call(self, function: bytes, *inputs: Any, ndim: int) -> Traced:
+        """Call an ONNX function, which the model then holds once however often it is called.
+
+        Args:
+            function: A serialised `FunctionProto` with one output.
+            inputs: Its arguments.
+            ndim: The rank of its result, which has the type of the first argument.
+
+        Returns:
+            Its result.
+        """
+        parsed = self._functions.setdefault(function, onnx.FunctionProto.FromString(function))
+        return self.node(parsed.name, *inputs, ndim=ndim, domain=parsed.domain)
+
+    def alike(self, *values: Any) -> list[Traced]:
+        """Bring `values`, which may be traced arrays, NumPy arrays or numbers, to one type as NumPy would."""
+        dtype = np.result_type(*(getattr(value, "dtype", value) for value in values))
+        return [
+            value.astype(dtype) if isinstance(value, Traced) else self.constant(np.asarray(value, dtype))
+            for value in values
+        ]
+
+    def vector(self, scalars: Sequence[Any]) -> Traced:
+        """Join integers into an int64 vector, such as a shape. Each is a number, a traced scalar or a vector of one."""
+        if not any(isinstance(scalar, Traced) for scalar in scalars):
+            return self.constant(np.array(scalars, np.int64))
+        parts = self.alike(
+            *((x if x.ndim else x[None]) if isinstance(x, Traced) else np.array([x]) for x in scalars)
+        )
+        return self.node("Concat", *parts, axis=0) if len(parts) > 1 else parts[0]
 
     def packable(self, weight: Traced) -> Traced:
         """Copy a constant to where onnxruntime looks for those that it packs: at most one graph out from a node."""
@@ -132,12 +164,16 @@ class Builder:
         graph = helper.make_graph(nodes, "kerasner", self._inputs, declared, tensors)
         opsets = [helper.make_opsetid(*domain) for domain in self._domains.items()]
         model = helper.make_model(
-            graph, producer_name="kerasner", ir_version=_IR_VERSION, opset_imports=opsets
+            graph,
+            producer_name="kerasner",
+            ir_version=_IR_VERSION,
+            opset_imports=opsets,
+            functions=list(self._functions.values()),
         )
         return bytes(model.SerializeToString())
 
     def _value(self, name: str, dtype: Any, ndim: int, fixed: bool = False) -> Traced:
-        return Traced(self, name, dtype, ndim, fixed=fixed)  # type: ignore[arg-type]
+        return Traced(self, name, dtype, ndim, fixed=fixed)
 
 
 def _needed(

@@ -34,20 +34,6 @@ class Graph(Builder):
     def on_shortcut(self, values: Traced) -> bool:
         return self._on_shortcut
 
-    def alike(self, *values: Array) -> list[Traced]:
-        """Bring operands to one type, as NumPy does."""
-        dtype = np.result_type(*(getattr(value, "dtype", value) for value in values))
-        return [
-            value.astype(dtype) if isinstance(value, Traced) else self.constant(np.asarray(value, dtype))
-            for value in values
-        ]
-
-    def vector(self, scalars: Sequence[Array]) -> Traced:
-        """Join integers, some of which may be traced, as scalars or as vectors of one."""
-        if not any(isinstance(scalar, Traced) for scalar in scalars):
-            return self.constant(np.array(scalars, np.int64))
-        return self.concat([(x if x.ndim else x[None]) if isinstance(x, Traced) else [x] for x in scalars])
-
     def value_of(self, table: Array, beside: Array) -> Traced:
         return self.constant(table)
 

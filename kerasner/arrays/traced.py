@@ -1,15 +1,27 @@
 """An array whose operations are recorded as ONNX nodes."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 from onnx.helper import np_dtype_to_tensor_dtype
 
-if TYPE_CHECKING:
-    from kerasner.arrays.graph import Graph
-
 _FAR = 2**62
+
+
+class Recorder(Protocol):
+    """What a traced array needs from the graph that it belongs to. `kerasner.arrays.builder.Builder` documents it."""
+
+    def node(
+        self, kind: str, *inputs: Any, dtype: Any = None, ndim: int | None = None, **attributes: Any
+    ) -> "Traced":
+        """Add a node."""
+
+    def alike(self, *values: Any) -> list["Traced"]:
+        """Bring operands to one type."""
+
+    def vector(self, scalars: Sequence[Any]) -> "Traced":
+        """Join integers into a vector."""
 
 
 def _operator(
@@ -32,7 +44,7 @@ class Traced:
 
     __array_ufunc__ = None  # so that NumPy leaves `array + traced` to us
 
-    def __init__(self, graph: "Graph", name: str, dtype: Any, ndim: int, *, fixed: bool = False) -> None:
+    def __init__(self, graph: Recorder, name: str, dtype: Any, ndim: int, *, fixed: bool = False) -> None:
         self.graph, self.name, self.dtype, self.ndim, self.fixed = graph, name, np.dtype(dtype), ndim, fixed
         self.as_vector: Traced | None = None
 

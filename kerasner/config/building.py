@@ -6,26 +6,27 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any, cast, get_origin
 
 import tomli_w
 from pydantic import ValidationError
 
 from kerasner.config.kept_english import with_english
 from kerasner.config.migration import upgraded
-from kerasner.config.settings import LEFT_TO_THE_DATA, Config, RunConfig
+from kerasner.config.settings import Config, RunConfig, TaggerConfig
+from kerasner.config.starting_model import with_starting_model
 from kerasner.documents.lines import read_lines
 from kerasner.errors import KerasnerError, place
 from kerasner.files import write_text
+from kerasner.traits import Trait
 
 PRESETS = Path(__file__).with_name("presets")
-_PATHS = ("train", "dev", "test", "data_dir", "text")
-_NAMES_OR_PATHS = ("vectors", "lexicons", "init", "teacher", "names")
-_NAMES = ("glove", "senna", "none", "en")
+_RESERVED_NAMES = ("glove", "senna", "none", "en")
+"""These never stand for a file of the same name in the current folder."""
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    """Read a TOML file, and name the line of a mistake in it."""
+    """Read the TOML file at `path` into a dict, or raise a KerasnerError that names the line of the mistake."""
     try:
         return tomllib.loads("\n".join(read_lines(path)))
     except tomllib.TOMLDecodeError as error:
@@ -41,16 +42,27 @@ def build_config(
     assignments: Iterable[str] = (),
     options: Mapping[str, Any] | None = None,
 ) -> Config:
-    """Lay a preset, a file, `KEY=VALUE` assignments and `options` over one another, in that order.
+    """Build a config from several sources, each of which overrides the ones before it.
 
-    Options that are None are ignored.
+    Args:
+        kind: `TaggerConfig` or `DetectorConfig`.
+        preset: The name of a packaged preset.
+        file: A TOML file, in any released format. Its paths are relative to itself.
+        assignments: Strings of the form `KEY=VALUE`, as `--set` takes them.
+        options: Values by name. Those that are None are ignored.
+
+    Returns:
+        The config, with absolute paths and with whatever a starting model decides.
+
+    Raises:
+        KerasnerError: If a setting is unknown or has a bad value.
     """
     given = {name: value for name, value in (options or {}).items() if value is not None}
-    given = _anchored(dict(map(_assignment, assignments)) | given, Path())
+    given = _anchored(dict(map(_assignment, assignments)) | given, Path(), kind)
     stored = {}
     if file:
         stored = upgraded(kind, {_key(name): value for name, value in read_toml(file).items()}, file)
-        stored = _anchored(with_english(stored, file), file.parent)
+        stored = _anchored(with_english(stored, file), file.parent, kind)
     if given.get("dataset") or given.get("train"):
         stored = {
             name: value for name, value in stored.items() if name not in ("dataset", "train", "dev", "test")
@@ -62,11 +74,24 @@ def build_config(
     ):
         preset = "demo"
     values = _preset(PRESETS / kind.presets, preset) | stored | given
-    return validated(kind, values, file if stored.keys() - given.keys() else None)
+    config = validated(kind, values, file if stored.keys() - given.keys() else None)
+    return cast(Config, with_starting_model(config)) if isinstance(config, TaggerConfig) else config
 
 
 def validated(kind: type[Config], values: Mapping[str, Any], file: Path | None = None) -> Config:
-    """Make a config, or name the bad setting and its line in `file`. A single value may stand for a list."""
+    """Make a config from values, without opening any model.
+
+    Args:
+        kind: The class of config.
+        values: The settings, by name. A single value may stand for a list.
+        file: The file that they came from, if any.
+
+    Returns:
+        The config.
+
+    Raises:
+        KerasnerError: If a setting is bad. The message names it, and its line in `file`.
+    """
     values = dict(values)
     for name in values.keys() & kind.model_fields.keys():
         annotation = kind.model_fields[name].annotation
@@ -77,7 +102,8 @@ def validated(kind: type[Config], values: Mapping[str, Any], file: Path | None =
     try:
         return kind(**values)
     except ValidationError as errors:
-        error = errors.errors()[0]
+        found = errors.errors()
+    error = found[0]
     name = str(error["loc"][0]) if error["loc"] else ""
     message = error["msg"].removeprefix("Value error, ")
     if error["type"] == "extra_forbidden":
@@ -85,6 +111,13 @@ def validated(kind: type[Config], values: Mapping[str, Any], file: Path | None =
         message = f"unknown setting '{name}'; did you mean {' or '.join(close)}?"
     elif name:
         message = f"{name} = {error['input']!r}: {message[0].lower()}{message[1:]}"
+        # A setting that takes several types has an error for each.
+        others = [
+            other["msg"] for other in found[1:] if other["loc"][:1] == (name,) and len(other["loc"]) > 1
+        ]
+        message += "".join(
+            other.replace("Input should be", ", or", 1) for other in others if "should be" in other
+        )
     for number, line in enumerate(read_lines(file) if file else (), 1):
         if file and name and _key(line.partition("=")[0].strip("[] ")) == name:
             raise KerasnerError(f"{place(file, number)}: {message}")
@@ -92,13 +125,13 @@ def validated(kind: type[Config], values: Mapping[str, Any], file: Path | None =
 
 
 def write_config(path: Path, config: RunConfig) -> None:
-    """Write every setting as TOML, so that the file repeats the run."""
-    unset = dict.fromkeys(LEFT_TO_THE_DATA, "auto")
+    """Write every setting of `config` to `path` as TOML, so that the file repeats the run."""
+    unset = dict.fromkeys(config.names_with(Trait.AUTO), "auto")
     write_text(path, tomli_w.dumps({k: unset.get(k, "") if v is None else v for k, v in config}))
 
 
 def differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> str:
-    """Describe the settings that have changed, or give an empty string."""
+    """Describe, for a message, the settings that differ between `before` and `now`, or give an empty string."""
     changed = [name for name in {**before, **now} if before.get(name) != now.get(name)]
     return "; ".join(f"{name} was {before.get(name)!r} and is now {now.get(name)!r}" for name in changed)
 
@@ -125,8 +158,9 @@ def _assignment(text: str) -> tuple[str, Any]:
         return _key(name), items if len(items) > 1 or value.startswith("[") else value.strip()
 
 
-def _anchored(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+def _anchored(values: Mapping[str, Any], folder: Path, kind: type[RunConfig]) -> dict[str, Any]:
     """Make paths absolute, so that the saved config repeats the run from anywhere."""
+    paths, names_or_paths = kind.names_with(Trait.PATH), kind.names_with(Trait.NAME_OR_PATH)
 
     def anchor(name: str, value: Any) -> Any:
         if isinstance(value, list | tuple):
@@ -134,7 +168,7 @@ def _anchored(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         if not isinstance(value, str | os.PathLike) or not value:
             return value
         path = folder / Path(value).expanduser()
-        is_path = name in _PATHS or (name in _NAMES_OR_PATHS and value not in _NAMES and path.exists())
+        is_path = name in paths or (name in names_or_paths and value not in _RESERVED_NAMES and path.exists())
         return str(path.resolve()) if is_path else os.fspath(value)
 
     return {name: anchor(name, value) for name, value in values.items()}

@@ -12,7 +12,7 @@ from kerasner.console import say
 from kerasner.errors import KerasnerError
 from kerasner.files import replacing
 from kerasner.modelfile.model_file import ENGLISH
-from kerasner.training.transfer.fine_tuning import inherited_settings
+from kerasner.traits import Trait
 
 _KEPT = Path(".data", "en")
 
@@ -39,8 +39,8 @@ def with_english(stored: Mapping[str, Any], file: Path) -> dict[str, Any]:
     if stored.get("init") != "en" or "format" not in stored:
         return dict(stored)
     # A whole config holds the shape that `en` had when it was written.
-    shape = inherited_settings("en")
-    return {name: value for name, value in stored.items() if name not in shape}
+    inherited = TaggerConfig.names_with(Trait.INHERITED)
+    return {name: value for name, value in stored.items() if name not in inherited}
 
 
 def given_first_english(

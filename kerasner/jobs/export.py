@@ -17,7 +17,7 @@ from kerasner.jobs.evaluate import read_gold
 from kerasner.jobs.setup import leaving_no_trace
 from kerasner.modelfile.model_file import ModelFile, model_path
 from kerasner.network.spec import ModelSpec
-from kerasner.network.weights import keras_weights
+from kerasner.network.weights import WeightStore, keras_weights
 from kerasner.runtime.tagger import Tagger
 from kerasner.training.startup import start_tensorflow
 
@@ -84,12 +84,12 @@ def export_model(
     else:
         gold = read_gold(dev, original.labels, tokenizer=original.tokenizer, **reading)
     start_tensorflow()
-    parts, sentences = file.spec(), [sentence.tokens for sentence in sentences_of(gold)]
+    spec, sentences = file.spec(), [sentence.tokens for sentence in sentences_of(gold)]
     if quantize == "none" and source.name == "model.onnx" and source.with_name("model.keras").exists():
-        parts = _with_exact_weights(parts, source.with_name("model.keras"))
-    _check_against_keras(parts, sentences)
+        spec = _with_exact_weights(spec, source.with_name("model.keras"))
+    spec = _checked_against_keras(spec, sentences)
     file, before, after = compress(
-        parts,
+        spec,
         lambda tagger: score(predict(tagger, gold)).f1,
         [token for tokens in sentences for token in tokens],
         int8=None if quantize is None else quantize == "int8",
@@ -106,21 +106,22 @@ def _own_answers(tagger: Tagger) -> list[Document]:
     return [Document([Sentence(passage.sentence.tokens, list(passage.predicted))]) for passage in passages]
 
 
-def _with_exact_weights(parts: ModelSpec, saved: Path) -> ModelSpec:
+def _with_exact_weights(spec: ModelSpec, saved: Path) -> ModelSpec:
     """Take the matrices that int8 rounded from the run's Keras model."""
     import keras
 
     import kerasner.models.tagger  # noqa: F401 (this tells Keras about the model's class)
     from kerasner.models.weights import get_weights
 
-    exact, floats = get_weights(keras.saving.load_model(saved, compile=False)), as_float(parts)
-    rounded = {name: exact[name] for name in floats.weights if f"{name}/steps" in parts.weights}
+    exact, floats = get_weights(keras.saving.load_model(saved, compile=False)), as_float(spec)
+    rounded = {name: exact[name] for name in floats.weights if WeightStore(spec.weights).is_int8(name)}
     return replace(floats, weights=floats.weights | rounded)
 
 
-def _check_against_keras(parts: ModelSpec, sentences: list[list[str]]) -> None:
-    from kerasner.export.parity import check_parity
+def _checked_against_keras(spec: ModelSpec, sentences: list[list[str]]) -> ModelSpec:
+    """Check the graph of the uncompressed weights, and give `spec` with the `confident_margin` that this needs."""
+    from kerasner.export.parity import checked_tagger
     from kerasner.models.restore import build_tagger
 
-    plain = replace(parts, weights=keras_weights(parts.weights))
-    check_parity(build_tagger(plain), plain, sentences)
+    plain = replace(spec, weights=keras_weights(spec.weights))
+    return replace(checked_tagger(build_tagger(plain), plain, sentences), weights=spec.weights)

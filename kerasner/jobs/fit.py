@@ -32,10 +32,10 @@ def fit(config: TaggerConfig, data: TrainingData, advance: Callable[[float], obj
     loop.keep_best()
     checked = [example.sentence.tokens for example in prepared.train[:_PARITY_SENTENCES]]
     centroids = [table.centroids for table in prepared.tables]
-    _, parts = convert_tagger(
+    _, spec = convert_tagger(
         trainer.finished_model(), prepared.featuriser, prepared.sources, checked, centroids
     )
-    return ModelFile.of(parts)
+    return ModelFile.of(spec)
 
 
 def fit_once(

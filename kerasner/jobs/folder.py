@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from kerasner.config.building import build_config, differences, write_config
-from kerasner.config.settings import LEFT_TO_THE_DATA, Config, RunConfig
+from kerasner.config.settings import Config, RunConfig
 from kerasner.console import in_notebook, progress, say
 from kerasner.corpus.formats import read
 from kerasner.corpus.partial import types_without_precision
@@ -18,6 +18,7 @@ from kerasner.jobs.saved_data import with_current_paths
 from kerasner.training.data import TrainingData, fingerprint_of
 from kerasner.training.locks import holding
 from kerasner.training.loop import Diverged, Epoch, Loop, Trainer
+from kerasner.traits import Trait
 
 CONFIG, DIVERGED, SEEDS = "config.toml", "diverged.txt", "seeds.json"
 PARITY_SENTENCES = 4000
@@ -46,7 +47,7 @@ def check_folder(folder: Path, config: RunConfig, *, resume: bool) -> None:
     else:
         before = with_current_paths(build_config(type(config), file=folder / CONFIG), folder)
         # A run's config has numbers where these were left to the data.
-        chosen = {name for name, value in config if name in LEFT_TO_THE_DATA and value is None}
+        chosen = {name for name, value in config if name in config.names_with(Trait.AUTO) and value is None}
         if changes := differences(before.model_dump(exclude=chosen), config.model_dump(exclude=chosen)):
             raise KerasnerError(f"cannot resume {folder} with other settings: {changes}")
 

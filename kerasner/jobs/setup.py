@@ -28,9 +28,9 @@ from kerasner.jobs.folder import CONFIG
 from kerasner.jobs.run import METRICS
 from kerasner.jobs.saved_data import path_to_save, with_current_paths
 from kerasner.training.transfer.default_start import suits_english
+from kerasner.traits import Trait
 
 _PARTS = ("train", "dev", "test")
-_READING = ("encoding", "strict", "tag_column", "keep_empty")
 
 
 def config_and_folder(
@@ -179,7 +179,7 @@ def _labelled_data_to_save(options: dict[str, Any]) -> dict[str, str]:
     paths = {part: paths_in(options[part]) for part in _PARTS if part in options}
     options |= {part: found[0] for part, found in paths.items() if len(found) == 1}
     parts = [part for part, found in paths.items() if not found or (part != "train" and len(found) > 1)]
-    reading = {name: options[name] for name in _READING if name in options}
+    reading = {name: options[name] for name in TaggerConfig.names_with(Trait.READING) if name in options}
     if parts and reading.keys() & {"encoding", "tag_column"}:
         parts, options["encoding"], options["tag_column"] = list(paths), None, None
     # Once the sources are one file, it no longer shows which types each of them marked.

@@ -55,6 +55,11 @@ class StackedBiLSTM(keras.layers.Layer):
         sizes = [input_shape[-1]] + [self.units * (1 if self.separate else 2)] * (self.depth - 1)
         self.levels = [_add_weights(self, level, 2, size, self.units) for level, size in enumerate(sizes)]
 
+    @property
+    def kernels(self) -> list[Any]:
+        """Every layer's kernel and recurrent kernel."""
+        return [matrix for level in self.levels for matrix in level[:2]]
+
     def call(
         self, inputs: Tensor, lengths: Tensor = None, mask: Tensor = None, training: bool = False
     ) -> Tensor:
@@ -64,7 +69,21 @@ class StackedBiLSTM(keras.layers.Layer):
         else:
             align = restore = tf.identity
             lengths = tf.cast(tf.reshape(lengths, [-1]), tf.int32)
+        states = self.states_of_layers(align(inputs), lengths, training)[-1]
+        outputs = restore(states * tf.sequence_mask(lengths, tf.shape(inputs)[1], states.dtype)[:, :, None])
+        return tf.ensure_shape(outputs, self.compute_output_shape(tuple(inputs.shape)))
 
+    def states_of_layers(self, inputs: Tensor, lengths: Tensor, training: bool = False) -> list[Tensor]:
+        """Run the stack on sentences that are padded on the right.
+
+        Args:
+            inputs: (batch, steps, size)
+            lengths: (batch,) int32. The tokens in each sentence.
+            training: Whether dropout is applied.
+
+        Returns:
+            Each layer's states (batch, steps, 2 * units), from the lowest. They are arbitrary in the padding.
+        """
         batch, steps = tf.shape(inputs)[0], tf.shape(inputs)[1]
         sentence, step, ends = tf.range(batch), tf.range(steps)[:, None], lengths[None]
         # The position that each direction reads at each step: (2, steps, batch). One gather each way is
@@ -72,15 +91,15 @@ class StackedBiLSTM(keras.layers.Layer):
         read = tf.stack([tf.tile(step, [1, batch]), tf.where(step < ends, ends - 1 - step, step)])
         into = sentence * steps + read
         back = tf.transpose((tf.range(2)[:, None, None] * steps + read) * batch + sentence)
-        joined, states = align(inputs), None
+        joined, states, results = inputs, None, []
         for weights in self.levels:
             if states is None or not self.separate:
                 states = tf.gather(tf.reshape(joined, [-1, weights[0].shape[1]]), into)
             states = self.dropout(lstm(states, *weights), training=training)
             joined = tf.gather(tf.reshape(states, [-1, self.units]), back)
             joined = tf.reshape(joined, [batch, steps, 2 * self.units])
-        outputs = restore(joined * tf.sequence_mask(lengths, steps, joined.dtype)[:, :, None])
-        return tf.ensure_shape(outputs, self.compute_output_shape(tuple(inputs.shape)))
+            results.append(joined)
+        return results
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         """Give the shape of the output for inputs of this shape."""
@@ -123,6 +142,11 @@ class StackedLSTM(keras.layers.Layer):
         self.levels = [
             _add_weights(self, level, 1, size, self.units, self.gate_bias) for level, size in enumerate(sizes)
         ]
+
+    @property
+    def kernels(self) -> list[Any]:
+        """Every layer's kernel and recurrent kernel."""
+        return [matrix for level in self.levels for matrix in level[:2]]
 
     def call(self, inputs: Tensor, training: bool = False) -> Tensor:
         """Read each sentence from left to right."""

@@ -116,10 +116,10 @@ def viterbi(scores: Tensor, moves: Tensor) -> Tensor:
         tf.one_hot(tf.fill(tf.shape(scores)[1:2], boundary), boundary + 1, 0.0, IMPOSSIBLE),
     )
     arrivals = tf.transpose(moves)
+    # tf2onnx silently drops the direction of `tf.scan(reverse=True)`, so the steps themselves are reversed.
     tags = tf.scan(
         lambda after, step: tf.argmax(step + tf.gather(arrivals, after), 1, tf.int32),
-        best[:-1],
+        tf.reverse(best[:-1], [0]),
         tf.fill(tf.shape(scores)[1:2], boundary),
-        reverse=True,
     )
-    return tf.transpose(tags)
+    return tf.transpose(tf.reverse(tags, [0]))

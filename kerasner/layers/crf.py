@@ -40,20 +40,22 @@ class CRF(keras.layers.Layer):
         self.start = self.add_weight((size,), "zeros", name="start")
         self.end = self.add_weight((size,), "zeros", name="end")
 
-    def moves(self) -> Tensor:
-        """Give all transition scores. The last row is the start, and the last column the end."""
-        inner = tf.concat([self.transitions, tf.expand_dims(self.end, 1)], 1)
-        moves = tf.concat([inner, tf.pad(self.start, [[0, 1]])[None]], 0)
+    def learnt_transitions(self) -> Tensor:
+        """Give the weights as one matrix (tags + 1, tags + 1). Its last row and column are start and end."""
+        from_tags = tf.concat([self.transitions, tf.expand_dims(self.end, 1)], 1)
+        return tf.concat([from_tags, tf.pad(self.start, [[0, 1]])[None]], 0)
+
+    def transition_matrix(self) -> Tensor:
+        """Give the `learnt_transitions`, with a score of `chain.IMPOSSIBLE` wherever BIOES forbids one."""
         if not self.tags:
-            return moves
+            return self.learnt_transitions()
         names = [*self.tags, "O"]
-        return tf.where(
-            np.array([[is_legal_move(a, b) for b in names] for a in names]), moves, chain.IMPOSSIBLE
-        )
+        is_legal = np.array([[is_legal_move(a, b) for b in names] for a in names])
+        return tf.where(is_legal, self.learnt_transitions(), chain.IMPOSSIBLE)
 
     def log_likelihood(self, emissions: Tensor, tags: Tensor, lengths: Tensor) -> Tensor:
         """Give each sentence's log-probability of `tags` (batch, steps)."""
-        return _log_likelihood(emissions, self.moves(), tags, lengths)
+        return _log_likelihood(emissions, self.transition_matrix(), tags, lengths)
 
     def total_loss(self, emissions: Tensor, targets: Tensor, lengths: Tensor) -> Tensor:
         """Give the loss summed over the batch, for tag numbers (batch, steps) or weights (batch, steps, tags).
@@ -63,21 +65,21 @@ class CRF(keras.layers.Layer):
         In a sentence with a weight between 0 and 1 they are a teacher's probabilities. The loss is then the
         cross-entropy to the teacher's paths, which are the legal ones in proportion to their tags' product.
         """
-        return chain.total_loss(emissions, self.moves(), targets, lengths)
+        return chain.total_loss(emissions, self.transition_matrix(), targets, lengths)
 
     def viterbi(self, emissions: Tensor, lengths: Tensor) -> Tensor:
         """Give the best tags (batch, steps), with 0 for padding."""
-        return _viterbi(emissions, self.moves(), lengths)
+        return _viterbi(emissions, self.transition_matrix(), lengths)
 
     def marginals(self, emissions: Tensor, lengths: Tensor) -> Tensor:
         """Give P(yₜ = k) as (batch, steps, tags), with zeros for padding."""
-        marginals = chain.posterior(chain.with_boundary(emissions, lengths), self.moves())[1]
+        marginals = chain.posterior(chain.with_boundary(emissions, lengths), self.transition_matrix())[1]
         return tf.transpose(marginals[:-1, :, :-1], [1, 0, 2])
 
     def call(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
         """Pack the emissions, the mask and the transition scores into one tensor for `loss` and `decode`."""
         real = tf.ones_like(inputs[:, :, 0]) if mask is None else tf.cast(mask, inputs.dtype)
-        moves = tf.tile(self.moves()[None], [tf.shape(inputs)[0], 1, 1])
+        moves = tf.tile(self.transition_matrix()[None], [tf.shape(inputs)[0], 1, 1])
         return tf.concat([tf.concat([inputs, real[:, :, None]], 2), moves], 1)
 
     def compute_mask(self, inputs: Tensor, previous_mask: Tensor = None) -> None:

@@ -14,7 +14,8 @@ from kerasner.features.vocabulary import Vocabulary
 from kerasner.lexicon.matching import Lexicon
 from kerasner.modelfile.container import Container
 from kerasner.network.description import Description, Reference
-from kerasner.network.spec import ModelSpec, Weights, featuriser_of, named_tensors
+from kerasner.network.spec import ModelSpec, featuriser_of, named_tensors, parse_model
+from kerasner.network.weights import Weights
 
 _ONNX_TO_KERAS_GATES = [0, 2, 3, 1]
 """ONNX orders an LSTM's gates as input, output, forget, cell, and Keras as input, forget, cell, output."""
@@ -39,10 +40,11 @@ def migrate(container: Container) -> ModelSpec:
     settings = json.loads(container.text("kerasner.featuriser"))
     vocabularies = [_vocabulary(container, n, **own) for n, own in enumerate(settings["vocabularies"])]
     lexicons = [_lexicon(container, n, **own) for n, own in enumerate(settings["lexicons"])]
-    weights, architecture = named_tensors(container.graph), about["architecture"]
+    model = parse_model(container.graph)
+    weights, architecture = named_tensors(model), about["architecture"]
     is_tagger = about["kind"] == "tagger"
     if about.get("quantized"):
-        weights |= _folded_weights(onnx.load_model_from_string(container.graph).graph, weights, architecture)
+        weights |= _folded_weights(model.graph, weights, architecture)
         # Folding joined each character's embedding with that of its type, so they now form one wider table.
         char_size = weights.get("char_cnn/embeddings", np.zeros(1)).shape[-1]
         architecture = architecture | {"char_size": char_size, "char_types": False}

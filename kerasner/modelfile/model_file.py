@@ -97,15 +97,15 @@ class ModelFile:
     @classmethod
     def of(cls, spec: "ModelSpec") -> "ModelFile":
         """Build the ONNX graph for a model's description, featuriser and weights."""
-        from kerasner.network.networks import build_graph
+        from kerasner.network.graphs import build_graph
 
         return cls(build_graph(spec), spec.description, json.loads(_json(spec.settings())))
 
     def spec(self) -> "ModelSpec":
         """Recover the description, featuriser and weights from the graph. This is the inverse of `of`."""
-        from kerasner.network.spec import ModelSpec, named_tensors
+        from kerasner.network.spec import ModelSpec
 
-        return ModelSpec.restore(self.description, self.settings, named_tensors(self.graph))
+        return ModelSpec.restore(self.description, self.settings, self.graph)
 
     def described(self, **changes: Any) -> "ModelFile":
         """Return the same model, with the fields of its description that `changes` names replaced."""

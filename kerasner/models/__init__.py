@@ -1,1 +1,1 @@
-"""The Keras models."""
+"""The two Keras models, which are assembled from the components in `kerasner.network`."""

@@ -1,96 +1,112 @@
-"""Vakurin et al.'s network, which names the word it is reading from its characters and what came before."""
+"""Vakurin et al.'s network, which names the word that it is reading from its characters and the words before it."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import keras
 import tensorflow as tf
 
-from kerasner.layers import CharCNN, Highway, StackedLSTM
+from kerasner.files import check_format
+from kerasner.layers import StackedLSTM
 from kerasner.layers.types import Tensor
-from kerasner.models.architecture import DetectorArchitecture
-from kerasner.models.staged import StagedModel
+from kerasner.models.base import FORMAT, BaseModel
+from kerasner.models.flat_layout import FlatLayout
+from kerasner.network.architecture import DetectorArchitecture
+from kerasner.network.embedders.characters_layer import CharacterEmbedderLayer
 
 IGNORED = -1
-_FORGETFUL = (2.0, -3.0, 0.0, 2.0)
+"""The class of a token that does not count in the loss."""
+
+_FORGETFUL_GATES = (2.0, -3.0, 0.0, 2.0)
 """The LSTM starts by passing each word on and keeping nothing. Otherwise it learns rare words by their context."""
 
 
 @keras.saving.register_keras_serializable("kerasner")
-class DetectorModel(StagedModel):
-    """Maps the featuriser's tensors to logits (batch, steps, classes)."""
+class DetectorModel(BaseModel):
+    """Maps a batch, as `kerasner.models.base.INPUTS` describes it, to logits (batch, steps, classes).
+
+    Args:
+        architecture: The values of a `DetectorArchitecture`.
+        alphabet_size: The number of character ids.
+        classes: The size of the softmax: one class for entities, one for rare words, and one for each ordinary word.
+        categories: The number of categories in the model's lexicons.
+    """
 
     def __init__(
         self,
         *,
-        architecture: dict[str, Any],
+        architecture: Mapping[str, Any],
         alphabet_size: int,
         classes: int,
         categories: int = 0,
         **kwargs: Any,
     ) -> None:
         super().__init__(**{"name": "detector", **kwargs})
-        self.shape = shape = DetectorArchitecture(**architecture)
-        self.char_cnn = CharCNN(
-            alphabet_size=alphabet_size,
-            embedding_size=shape.char_size,
-            widths=shape.char_widths,
-            filters=shape.char_filters,
-            name="char_cnn",
-        )
-        self.normalisation = keras.layers.BatchNormalization(momentum=0.9, name="normalisation")
-        self.highways = [
-            Highway(activation=shape.highway_activation, name=f"highway_{i}")
-            for i in range(shape.highway_layers)
-        ]
-        for layer in (self.char_cnn, self.normalisation, *self.highways):
-            layer.build((None, sum(shape.char_filters)))
-        self.build_placing(sum(shape.char_filters), categories)
+        self.architecture = settings = DetectorArchitecture(**architecture)
+        self.embedder = CharacterEmbedderLayer(settings, alphabet_size, categories)
         self.lstm = StackedLSTM(
-            units=shape.units, layers=shape.layers, dropout=shape.dropout, gate_bias=_FORGETFUL, name="lstm"
+            units=settings.units,
+            layers=settings.layers,
+            dropout=settings.dropout,
+            gate_bias=_FORGETFUL_GATES,
+            name="lstm",
         )
-        self.lstm.build((None, None, self.placed_size))
+        self.lstm.build((None, None, self.embedder.output_size))
         self.output_layer = keras.layers.Dense(classes, name="output")
-        self.output_layer.build((None, shape.units))
+        self.output_layer.build((None, settings.units))
         self.built = True
-
-    def encode_words(self, characters: Tensor, rows: Tensor, cases: Tensor, training: bool = False) -> Tensor:
-        """Give each word's vector from its characters alone, as (words, word_size)."""
-        words = self.normalisation(self.char_cnn(characters, training=training), training=training)
-        for layer in self.highways:
-            words = layer(words)
-        return words
 
     def call(self, inputs: dict[str, Tensor], training: bool = False) -> Tensor:
         """Give the logits (batch, steps, classes)."""
-        return self.output_layer(self.lstm(self.read_words(inputs, training), training=training))
+        return self.output_layer(self._states(inputs, training))
 
     def total_loss(self, inputs: dict[str, Tensor], classes: Tensor) -> Tensor:
-        """Give the cross-entropy, summed over the tokens whose class is not IGNORED."""
+        """Give the cross-entropy of `classes` (batch, steps), summed over the tokens that are not `IGNORED`."""
         counted = tf.where(tf.sequence_mask(inputs["lengths"], tf.shape(classes)[1]) & (classes != IGNORED))
-        states = tf.gather_nd(self.lstm(self.read_words(inputs, True), training=True), counted)
-        losses = tf.nn.sparse_softmax_cross_entropy_with_logits(
-            tf.gather_nd(classes, counted), self.output_layer(states)
+        logits = self.output_layer(tf.gather_nd(self._states(inputs, True), counted))
+        return tf.reduce_sum(
+            tf.nn.sparse_softmax_cross_entropy_with_logits(tf.gather_nd(classes, counted), logits)
         )
-        return tf.reduce_sum(losses)
 
     def best_tags(self, inputs: dict[str, Tensor]) -> Tensor:
         """Give the likeliest classes (batch, steps)."""
         return tf.argmax(self(inputs), 2, tf.int32)
 
     def best_with_confidence(self, inputs: dict[str, Tensor]) -> Tensor:
-        """Give each token's likeliest class and its probability, as (batch, steps, 2)."""
+        """Give each token's likeliest class and its probability, as floats (batch, steps, 2)."""
         chances = tf.nn.softmax(self(inputs))
         return tf.stack([tf.cast(tf.argmax(chances, 2), chances.dtype), tf.reduce_max(chances, 2)], 2)
 
     def log_probability(self, inputs: dict[str, Tensor], classes: Tensor) -> Tensor:
-        """Give each sentence's log-probability of `classes`."""
+        """Give each sentence's log-probability (batch,) of `classes` (batch, steps)."""
         return -tf.reduce_sum(tf.nn.sparse_softmax_cross_entropy_with_logits(classes, self(inputs)), 1)
 
-    def get_config(self) -> dict[str, Any]:
-        """Give the arguments that build this model again."""
+    def arguments(self) -> dict[str, Any]:
+        """Give the arguments that build this model again, untrained."""
         return {
-            "architecture": self.shape.model_dump(),
-            "alphabet_size": self.char_cnn.alphabet_size,
+            "architecture": self.architecture.model_dump(),
+            "alphabet_size": self.embedder.char_cnn.alphabet_size,
             "classes": self.output_layer.units,
-            "categories": self.categories,
+            "categories": self.embedder.categories,
         }
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "DetectorModel":
+        """Build the untrained model into which Keras loads a `.keras` file, from that file's `config`."""
+        arguments = dict(config)
+        if version := arguments.pop("format", None):
+            check_format("model.keras", version, FORMAT)
+            return DetectorModel(**arguments)
+        return FlatDetectorModel(**arguments)
+
+    def _states(self, inputs: dict[str, Tensor], training: bool) -> Tensor:
+        return self.lstm(self.embedder(inputs, training=training), training=training)
+
+
+@keras.saving.register_keras_serializable("kerasner")
+class FlatDetectorModel(FlatLayout, DetectorModel):
+    """A detector that was loaded from a `.keras` file of formats 1 or 2."""
+
+    def flat_attributes(self) -> dict[str, Any]:
+        """Give the layers under the attributes that held them in those formats."""
+        return {"char_cnn": self.embedder.char_cnn, "highways": self.embedder.highways}

@@ -1,7 +1,13 @@
 """Document context, as array code: each use of a word learns from how its other uses were read.
 
-The tags' probabilities are pooled over a word's other uses in its document, in any letter case. A learnt linear map of
-that pool is added to the token's own scores, so a sure reading of the token still stands. Tags are ordered `by_role`.
+A name is often clear once in a document ("Mr Jordan said") and doubtful later ("Jordan won"). For a token whose word,
+in any letter case, is used n times in its document, the *evidence* for each tag is
+
+    evidence[tag] = log(1 + 30 · Σ P(tag at another use) / n) / log(31),
+
+which lies between 0 and 1. The logarithm lets one clear use among many count. A learnt linear map of the evidence is
+added to the token's own emissions, so a confident reading of the token itself still stands. Tags are in the order of
+`role_order`.
 """
 
 from typing import NamedTuple
@@ -12,20 +18,23 @@ from kerasner.arrays import ops
 from kerasner.arrays.hashing import KEY_BITS
 from kerasner.arrays.ops import Array
 from kerasner.arrays.segments import after, before, bounds_at, sizes_of, spread
-from kerasner.network.decoding import Scored, is_undecided
+from kerasner.network.decoders.roles import Candidates, is_candidate
+
+OUTSIDE_MARGIN = 3.0
+"""A use at which O beats every other tag by this much counts as certainly O, and context does not change it."""
 
 _SATURATION = 30.0
-"""The pool enters as a logarithm, so that one clear use among many counts."""
-_UNIT = float(1 / np.log1p(_SATURATION))
-_PRECISION = 2.0**24
+_EVIDENCE_SCALE = float(1 / np.log1p(_SATURATION))
+_FIXED_POINT = 2.0**24
 
 
 class ContextWeights(NamedTuple):
-    """What evidence adds to a token's scores.
+    """The linear map from evidence to what is added to a token's emissions.
 
-    own: (role elsewhere, role here, type), for evidence of the same type.
-    across: (role elsewhere, role here), for evidence of any type.
-    outside: (1,), which evidence that the word is no entity adds to O.
+    Attributes:
+        own: (role at the other uses, role here, type) For evidence of the same type.
+        across: (role at the other uses, role here) For evidence of any type.
+        outside: (1,) What evidence for O adds to the score of O.
     """
 
     own: Array
@@ -33,69 +42,96 @@ class ContextWeights(NamedTuple):
     outside: Array
 
     def times(self, factor: float) -> "ContextWeights":
-        """Give the weights for emissions that are multiplied by `factor`."""
+        """Give the weights that suit emissions which have been multiplied by `factor`."""
         return ContextWeights(*(factor * weight for weight in self))
 
 
 class Repeats(NamedTuple):
-    """The rows of the tokens that could be in an entity and whose word comes again, with each word's together.
+    """The candidates whose word is used again in their document, with each word's uses next to each other.
 
-    `opens` flags each word's first row, and `counts` gives the word's uses.
+    Attributes:
+        rows: (repeats,) Their rows among the candidates.
+        starts_word: (repeats,) Whether each is the first of its word.
+        counts: (repeats,) How often each one's word is used, also where it is certainly O.
     """
 
     rows: Array
-    opens: Array
+    starts_word: Array
     counts: Array
 
 
 def pooling_keys(words: Array, documents: Array, sentences: Array) -> Array:
-    """Give each token a key that it shares with the uses of its word in its document. `words` are lower-case keys.
+    """Give each token a key that it shares with the other uses of its word in its document.
 
-    The network has seen all of a document of one sentence, so there each token has a key of its own.
+    The network has already seen all of a document that is one sentence, so there each token gets a key of its own.
+
+    Args:
+        words: (tokens,) The hash of each token in lower case.
+        documents: (tokens,) The number of each token's document.
+        sentences: (sentences + 1,) The bounds of the sentences, in tokens.
+
+    Returns:
+        (tokens,) Positive integers.
     """
-    own = ops.take(documents, sentences[:-1]) + 1
-    is_alone = ops.take((own != before(own)) & (own != after(own)), spread(sentences)[0])
+    owners = ops.take(documents, sentences[:-1]) + 1
+    is_alone = ops.take((owners != before(owners)) & (owners != after(owners)), spread(sentences)[0])
     return ops.where(is_alone, ops.arange(ops.length(words)), words) + documents * 2**KEY_BITS + 1
 
 
-def find_repeats(scored: Scored, keys: Array) -> Repeats:
-    """Group the scored tokens by the `pooling_keys` of all tokens."""
+def find_repeats(candidates: Candidates, keys: Array) -> Repeats:
+    """Group the `candidates` by word, given the `pooling_keys` (tokens,) of all tokens."""
     ordered, order = ops.sort(keys)
-    opens = ordered != before(ordered)
-    groups = ops.cumsum(opens)
-    counts = ops.take(sizes_of(bounds_at(opens)), groups - 1)
-    rows = ops.put(ops.full([ops.length(keys)], -1), scored.tokens, ops.arange(ops.length(scored.tokens)))
+    starts_word = ordered != before(ordered)
+    words = ops.cumsum(starts_word)
+    counts = ops.take(sizes_of(bounds_at(starts_word)), words - 1)
+    rows = ops.put(
+        ops.full([ops.length(keys)], -1), candidates.tokens, ops.arange(ops.length(candidates.tokens))
+    )
     rows = ops.take(rows, order)
-    is_open = ops.take(ops.concat([[False], is_undecided(scored.emissions, 0.0)]), rows + 1)
-    rows, groups, counts = (ops.keep(values, (counts > 1) & is_open) for values in (rows, groups, counts))
-    return Repeats(rows, sizes_of(ops.concat([[0], groups])) > 0, counts)
+    is_doubtful = ops.take(
+        ops.concat([[False], is_candidate(candidates.emissions, OUTSIDE_MARGIN)]), rows + 1
+    )
+    rows, words, counts = (ops.keep(values, (counts > 1) & is_doubtful) for values in (rows, words, counts))
+    return Repeats(rows, sizes_of(ops.concat([[0], words])) > 0, counts)
 
 
 def evidence(emissions: Array, repeats: Repeats) -> Array:
-    """Give the pool (tags, repeats) of each token's other uses, from 0 to 1."""
-    chances, bounds = ops.softmax(ops.take(emissions, repeats.rows)), bounds_at(repeats.opens)
-    # The running sums are integers, so that no word's rounding reaches another.
-    own, words = (chances * _PRECISION).astype(np.int64), ops.cumsum(repeats.opens) - 1
+    """Give the evidence (tags, repeats) from each repeat's other uses, given the candidates' `emissions`."""
+    chances, bounds = ops.softmax(ops.take(emissions, repeats.rows)), bounds_at(repeats.starts_word)
+    # A word's sum is the difference of two running sums. In floats it would carry the rounding of other words.
+    own, words = (chances * _FIXED_POINT).astype(np.int64), ops.cumsum(repeats.starts_word) - 1
     sums = sizes_of(ops.take(ops.cumsum(ops.pad(own, 0, 1, 0)), bounds))
-    sure_outside = (ops.take(repeats.counts, bounds[:-1]) - sizes_of(bounds)) * int(_PRECISION)
-    sums = ops.concat([sums[:, :1] + sure_outside[:, None], sums[:, 1:]], 1)
+    certainly_outside = (ops.take(repeats.counts, bounds[:-1]) - sizes_of(bounds)) * int(_FIXED_POINT)
+    sums = ops.concat([sums[:, :1] + certainly_outside[:, None], sums[:, 1:]], 1)
     others = (ops.take(sums, words) - own).astype(np.float32).transpose(1, 0)
-    return ops.log(1 + others * (_SATURATION / _PRECISION / repeats.counts.astype(np.float32))) * _UNIT
-
-
-def bonus(pool: Array, weights: ContextWeights) -> Array:
-    """Give what the `evidence` adds to each token's scores, as (repeats, tags)."""
-    count = ops.length(pool, 1)
-    roles = pool[1:].reshape(4, -1, count).transpose(1, 0, 2)
-    added = weights.own.transpose(2, 1, 0) @ roles + weights.across.transpose(1, 0) @ roles.sum(0)
-    return ops.concat([pool[:1] * weights.outside, added.transpose(1, 0, 2).reshape(-1, count)]).transpose(
-        1, 0
+    return (
+        ops.log(1 + others * (_SATURATION / _FIXED_POINT / repeats.counts.astype(np.float32)))
+        * _EVIDENCE_SCALE
     )
 
 
-def with_context(scored: Scored, keys: Array, weights: ContextWeights) -> Array:
-    """Give the emissions with each token's `bonus` added."""
-    emissions, repeats = scored.emissions, find_repeats(scored, keys)
+def bonus(evidence: Array, weights: ContextWeights) -> Array:
+    """Give what the `evidence` (tags, repeats) adds to each repeat's emissions, as (repeats, tags)."""
+    count = ops.length(evidence, 1)
+    by_type = evidence[1:].reshape(4, -1, count).transpose(1, 0, 2)
+    added = weights.own.transpose(2, 1, 0) @ by_type + weights.across.transpose(1, 0) @ by_type.sum(0)
+    return ops.concat(
+        [evidence[:1] * weights.outside, added.transpose(1, 0, 2).reshape(-1, count)]
+    ).transpose(1, 0)
+
+
+def with_context(candidates: Candidates, keys: Array, weights: ContextWeights) -> Array:
+    """Apply document context.
+
+    Args:
+        candidates: The tokens that could be in an entity, with their emissions.
+        keys: (tokens,) The `pooling_keys` of all tokens.
+        weights: The model's weights for context.
+
+    Returns:
+        The candidates' emissions (candidates, tags), with each one's `bonus` added.
+    """
+    emissions, repeats = candidates.emissions, find_repeats(candidates, keys)
 
     def added() -> list[Array]:
         scores = ops.take(emissions, repeats.rows) + bonus(evidence(emissions, repeats), weights)
@@ -103,4 +139,4 @@ def with_context(scored: Scored, keys: Array, weights: ContextWeights) -> Array:
         rows = ops.put(ops.arange(count), repeats.rows, count + ops.arange(ops.length(scores)))
         return [ops.take(ops.concat([emissions, scores]), rows)]
 
-    return ops.when(repeats.opens, added, [emissions])[0]
+    return ops.when(repeats.starts_word, added, [emissions])[0]

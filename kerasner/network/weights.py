@@ -1,117 +1,170 @@
-"""How a model file stores weights, as array code that gives their values.
+"""How a model file stores its weights, and array code that reads and multiplies by them.
 
-A matrix NAME is float, or else int8 with a float step for each column in `NAME/steps`. An int8 one expects inputs
-within ±1. If there are `NAME/ranges`, its inputs are divided by them to that end, and its rows have been multiplied.
+A weight has the same name in Keras and in the file. Compression adds entries beside it:
 
-A word table TABLE has int8 rows in `TABLE/codes`, with a scale for each in `TABLE/scales`. If it is product-quantised,
-those are only the rows listed in `TABLE/exact`. Each other row is a byte for each few columns in `TABLE/choices`, which
-chooses among that group's `TABLE/centroids`.
+| Entry | Meaning |
+|---|---|
+| `MATRIX` | float32, or int8 if the next entry exists |
+| `MATRIX/steps` | The scale of each column of an int8 matrix, which expects inputs within ±1 |
+| `MATRIX/ranges` | What each input is divided by to lie within ±1. The matrix's rows have been multiplied by it |
+| `TABLE/codes`, `TABLE/scales` | A word table's int8 rows, and the scale of each |
+| `TABLE/exact` | In a product-quantised table, the numbers of the rows that are still in `codes` |
+| `TABLE/choices` | The product-quantisation codes of the other rows: a byte for each group of columns |
+| `TABLE/centroids` | (groups, 256, columns in a group), among which those bytes choose |
 """
 
 from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kerasner.arrays import ops
 from kerasner.arrays.graph import Graph
 from kerasner.arrays.ops import Array
-from kerasner.network.spec import Weights
 
-_STEP, _ZERO = np.float32(1 / 127), np.uint8(128)
+Weights: TypeAlias = dict[str, NDArray[Any]]
+
+_INPUT_SCALE, _INPUT_ZERO_POINT = np.float32(1 / 127), np.uint8(128)
 
 
 class WeightStore:
-    """A model's weights, as NumPy arrays or, given a `graph`, as its constants."""
+    """Gives array code a model's weights, whichever way they are compressed.
 
-    def __init__(self, weights: Weights, graph: Graph | None = None) -> None:
-        self.weights = weights
+    Args:
+        weights: The stored entries, by name.
+        graph: The graph that is being built, whose constants the weights become. Without one they are NumPy arrays.
+        encoder_function: The serialised ONNX function of an encoder that tf2onnx converted, if the model has one.
+
+    Attributes:
+        raw: Gives an entry by its name, exactly as it is stored.
+    """
+
+    def __init__(self, weights: Weights, graph: Graph | None = None, encoder_function: bytes = b"") -> None:
+        self.weights, self.encoder_function = weights, encoder_function
         self.raw: Callable[[str], Array] = (
             weights.__getitem__ if graph is None else lambda name: graph.constant(weights[name], name)
         )
 
-    def __contains__(self, name: str) -> bool:
-        return name in self.weights
-
     def __getitem__(self, name: str) -> Array:
-        """Give a weight as Keras has it."""
+        """Give a weight as Keras has it: in float32, with any compression undone."""
         value = self.raw(name).astype(np.float32)
-        if f"{name}/steps" in self:
-            value = value * self.raw(f"{name}/steps")
-        return value / self.raw(f"{name}/ranges")[:, None] if f"{name}/ranges" in self else value
+        if self.is_int8(name):
+            value = value * self.column_scales(name)
+        ranges = self.input_ranges(name)
+        return value if ranges is None else value / ranges[:, None]
+
+    def is_int8(self, name: str) -> bool:
+        """Say whether the matrix with this name is stored as int8."""
+        return f"{name}/steps" in self.weights
+
+    def column_scales(self, name: str) -> Array:
+        """Give the scales (..., 1, columns) of the int8 matrix with this name."""
+        return self.raw(f"{name}/steps")
+
+    def input_ranges(self, name: str) -> Array | None:
+        """Give the ranges (rows,) of the inputs to the matrix with this name, or None if they need no scaling."""
+        return self.raw(f"{name}/ranges") if f"{name}/ranges" in self.weights else None
 
     def multiply(self, inputs: Array, name: str, columns: Array = None) -> Array:
-        """Give `inputs @ weight`, for these `columns` of it in their order.
+        """Multiply by a matrix, in integers if it is int8.
 
-        An int8 weight is multiplied in integers, and its inputs may come `as_codes`.
+        Args:
+            inputs: (..., rows) Floats or, for an int8 matrix, the result of `quantize_inputs`.
+            name: The name of a matrix (rows, columns).
+            columns: The columns that are wanted, in their order, or None for all.
+
+        Returns:
+            (..., columns), in float32.
         """
 
         def chosen(matrix: Array) -> Array:
             return matrix if columns is None else ops.take(matrix.transpose(1, 0), columns).transpose(1, 0)
 
-        if f"{name}/steps" not in self:
+        if not self.is_int8(name):
             return inputs @ ops.packable(chosen(self[name]))
-        if f"{name}/ranges" in self:
-            inputs = inputs * (1 / self.raw(f"{name}/ranges"))
-        codes = inputs if inputs.dtype == np.uint8 else as_codes(inputs)
+        if (ranges := self.input_ranges(name)) is not None:
+            inputs = inputs * (1 / ranges)
+        codes = inputs if inputs.dtype == np.uint8 else quantize_inputs(inputs)
         weight = ops.packable(chosen(self.raw(name)))
-        sums = inputs.graph.node("MatMulInteger", codes, weight, _ZERO, dtype=np.int32)
-        return sums.astype(np.float32) * (chosen(self.raw(f"{name}/steps"))[0] * _STEP)
+        sums = inputs.graph.node("MatMulInteger", codes, weight, _INPUT_ZERO_POINT, dtype=np.int32)
+        return sums.astype(np.float32) * (chosen(self.column_scales(name))[0] * _INPUT_SCALE)
+
+    def dense(self, layer: str, inputs: Array) -> Array:
+        """Apply the dense layer with this name to `inputs` (..., rows), without its activation."""
+        return self.multiply(inputs, f"{layer}/kernel") + self[f"{layer}/bias"]
 
     def vectors(self, table: str, rows: Array) -> Array:
-        """Give rows of a word table."""
+        """Look up word vectors.
 
-        def exact(at: Array) -> Array:
-            codes, scales = (ops.take(self.raw(f"{table}/{part}"), at) for part in ("codes", "scales"))
+        Args:
+            table: The name of a word table, such as `words_0`.
+            rows: (words,) Row numbers.
+
+        Returns:
+            (words, size), in float32.
+        """
+
+        def exact(numbers: Array) -> Array:
+            codes, scales = (ops.take(self.raw(f"{table}/{part}"), numbers) for part in ("codes", "scales"))
             return codes.astype(np.float32) * scales
 
-        if f"{table}/choices" not in self:
+        if f"{table}/choices" not in self.weights:
             return exact(rows)
-        groups, count, width = self.weights[f"{table}/centroids"].shape
-        listed, size = self.weights[f"{table}/codes"].shape
-        # Each row is its centroids times 0 or 1, plus its exact form or zeros. These tables are worked out once.
-        none = ops.full([ops.length(self.raw(f"{table}/choices")) + listed], np.int32(0))
-        is_exact = ops.put(none, self.raw(f"{table}/exact").astype(np.int64), np.int32(1))
-        among_exact, among_others = (
-            ops.cumsum(is_exact) * is_exact,
-            ops.maximum(ops.cumsum(1 - is_exact) - 1, 0),
-        )
-        shares, exact_rows = (
-            np.eye(listed + 1, 1, dtype=np.float32),
-            ops.pad(exact(np.arange(listed)), 0, 1, 0),
-        )
-        centroids, firsts = (
-            self[f"{table}/centroids"].reshape(-1, width),
-            count * np.arange(groups, dtype=np.int32),
-        )
+        groups, centroid_count, group_width = self.weights[f"{table}/centroids"].shape
+        exact_count, size = self.weights[f"{table}/codes"].shape
+        # To avoid a branch, each row is (its centroids * 0 or 1) + (its exact form or zeros). Nothing in this block
+        # depends on the text, so a runtime works it out when it loads the graph.
+        zeros = ops.full([ops.length(self.raw(f"{table}/choices")) + exact_count], np.int32(0))
+        is_exact = ops.put(zeros, self.raw(f"{table}/exact").astype(np.int64), np.int32(1))
+        exact_number = ops.cumsum(is_exact) * is_exact  # counted from 1, with 0 for a quantised row
+        quantised_number = ops.maximum(ops.cumsum(1 - is_exact) - 1, 0)
+        centroid_share = np.eye(exact_count + 1, 1, dtype=np.float32)
+        exact_rows = ops.pad(exact(np.arange(exact_count)), 0, 1, 0)
+        centroids = self[f"{table}/centroids"].reshape(-1, group_width)
+        first_of_group = centroid_count * np.arange(groups, dtype=np.int32)
 
-        choices = ops.take(self.raw(f"{table}/choices"), ops.take(among_others, rows)).astype(np.int32)
-        near, own = (
-            ops.take(centroids, choices + firsts).reshape(-1, groups * width),
-            ops.take(among_exact, rows),
-        )
-        near = near if size == groups * width else near[:, :size]
-        return near * ops.take(shares, own) + ops.take(exact_rows, own)
+        codes = ops.take(self.raw(f"{table}/choices"), ops.take(quantised_number, rows)).astype(np.int32)
+        approximate = ops.take(centroids, codes + first_of_group).reshape(-1, groups * group_width)
+        approximate = approximate if size == groups * group_width else approximate[:, :size]
+        numbers = ops.take(exact_number, rows)
+        return approximate * ops.take(centroid_share, numbers) + ops.take(exact_rows, numbers)
 
 
-def as_codes(values: Array) -> Array:
-    """Give traced values within ±1 as the bytes by which an int8 weight is multiplied."""
-    return values.graph.node("QuantizeLinear", values, _STEP, _ZERO, dtype=np.uint8)
+def quantize_inputs(values: Array) -> Array:
+    """Round traced floats within ±1 to the bytes, of the same shape, that an int8 matrix is multiplied by."""
+    return values.graph.node("QuantizeLinear", values, _INPUT_SCALE, _INPUT_ZERO_POINT, dtype=np.uint8)
 
 
 def as_int8_rows(matrix: Array) -> tuple[Array, Array]:
-    """Give a word table's codes and scales."""
+    """Quantise a word table.
+
+    Args:
+        matrix: (rows, size) floats.
+
+    Returns:
+        The int8 codes (rows, size), and the scales (rows, 1) that they are multiplied by.
+    """
     scales = np.abs(matrix).max(axis=1, keepdims=True) / 127
     return np.rint(matrix / np.maximum(scales, 1e-20)).astype(np.int8), scales.astype(np.float32)
 
 
 def keras_weights(weights: Weights) -> Weights:
-    """Give all weights as a Keras model holds them, without compression, and any centroids beside them."""
-    stored, result = WeightStore(weights), {}
+    """Undo all compression.
+
+    Args:
+        weights: The entries of a model file.
+
+    Returns:
+        The weights as a Keras model holds them. A table's centroids stay beside it, so that it can be
+        compressed again without further loss.
+    """
+    store, result = WeightStore(weights), {}
     for name, value in weights.items():
-        table, _, part = name.rpartition("/")
-        if part == "codes" and f"{table}/choices" in stored:
+        table, _, entry = name.rpartition("/")
+        if entry == "codes" and f"{table}/choices" in weights:
             rows = np.arange(len(value) + len(weights[f"{table}/choices"]))
-            result[name], result[f"{table}/scales"] = as_int8_rows(stored.vectors(table, rows))
-        elif part not in ("steps", "ranges", "exact", "choices"):
-            result.setdefault(name, value if part in ("codes", "centroids") else stored[name])
+            result[name], result[f"{table}/scales"] = as_int8_rows(store.vectors(table, rows))
+        elif entry not in ("steps", "ranges", "exact", "choices"):
+            result.setdefault(name, value if entry in ("codes", "centroids") else store[name])
     return result

@@ -11,8 +11,9 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from kerasner.layers.types import Tensor
-from kerasner.models.staged import INPUTS, kernels_of
+from kerasner.models.base import INPUTS
 from kerasner.models.weights import without
+from kerasner.network.component_layer import kernels_of
 from kerasner.training.batches import Encoded, Inputs
 
 _WARM_UP = 0.02

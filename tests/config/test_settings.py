@@ -15,7 +15,9 @@ BASE = str(STORED / "float.onnx")
     [
         ("unit=3", "did you mean units"),
         ("dropout=1.5", "dropout = 1.5"),
-        ("encoder=gru", "'bilstm', 'separate' or 'window'"),
+        ("encoder=rnn", "'window', 'gru', 'convolution'"),
+        ("encoder=custom", "encoder=layer"),
+        ("transitions=some", "boolean.*or 'shared'"),
         ("units", "KEY=VALUE"),
     ],
 )
@@ -53,16 +55,30 @@ def test_unset_settings_are_none_however_they_are_spelt_and_stay_unset_in_a_file
 def test_only_a_config_of_format_1_gets_that_format_s_values(write):
     old = build_config(TaggerConfig, file=STORED / "run" / "config.toml")
     assert (old.transitions, old.context, old.compress_vectors, old.narrow_to) == (True, False, False, 24)
-    assert (old.format, old.dev_unit, old.train, old.dev) == (2, "sentence", [], None)
+    assert (old.format, old.dev_unit, old.train, old.dev) == (3, "sentence", [], None)
     assert build_config(TaggerConfig, file=write("units = 9")).dev_unit == "document"
     assert resumed(TaggerConfig(), dict(old)).dev_unit == "sentence"
     assert resumed(TaggerConfig(dev_unit="document"), dict(old)).dev_unit == "document"
     with pytest.raises(KerasnerError, match="upgrade kerasner"):
-        build_config(TaggerConfig, file=write("format = 3"))
+        build_config(TaggerConfig, file=write("format = 4"))
 
 
-def test_the_config_itself_takes_its_shape_from_the_starting_model():
-    config = TaggerConfig(init=BASE, dropout=0.1)
+def test_a_config_of_format_2_keeps_its_network_and_its_unpruned_stack(write):
+    old = build_config(TaggerConfig, file=write("format = 2"))
+    assert old.model_dump(exclude={"prune_stacks"}) == build_config(TaggerConfig, preset="fast").model_dump(
+        exclude={"prune_stacks"}
+    )
+    assert (old.layers, old.units, old.transitions, old.pruned_share) == (1, 142, False, 0.225)
+    assert build_config(TaggerConfig, file=write("format = 2\nlayers = 2")).pruned_share == 0
+    assert TaggerConfig(layers=2).pruned_share > 0
+
+
+def test_validating_a_config_opens_no_model():
+    assert TaggerConfig(init="no-such-model.onnx").init == "no-such-model.onnx"
+
+
+def test_a_built_config_takes_its_shape_from_the_starting_model():
+    config = build_config(TaggerConfig, options={"init": BASE, "dropout": 0.1})
     assert (config.encoder, config.layers, config.split_digits, config.fold_digits) == (
         "separate",
         2,
@@ -81,14 +97,6 @@ def test_what_the_starting_model_decides_is_refused_unless_format_1_ignored_it(s
         build_config(TaggerConfig, assignments=[setting], options={"init": BASE})
     if setting != "units=3":
         stored = write(f"format = 1\ninit = '{BASE}'\n{setting}\n")
-        assert build_config(TaggerConfig, file=stored) == TaggerConfig(
-            init=BASE,
-            dev_unit="sentence",
-            context=False,
-            compress_vectors=False,
-            narrow_to=112,
-            prune=0,
-            retraining=0,
-            average_weights=False,
-            anchoring=0,
+        assert build_config(TaggerConfig, file=stored) == build_config(
+            TaggerConfig, file=write(f"format = 1\ninit = '{BASE}'", "plain.toml")
         )

@@ -2,7 +2,6 @@ import json
 from dataclasses import replace
 
 import numpy as np
-import onnx
 import pytest
 
 import kerasner
@@ -11,14 +10,14 @@ from kerasner.corpus.types import Sentence
 from kerasner.export.compress import compress
 from kerasner.export.convert import convert_tagger
 from kerasner.export.int8 import quantize
-from kerasner.export.parity import check_parity
+from kerasner.export.parity import checked_tagger
 from kerasner.export.tables import keep_commonest, product_quantize
 from kerasner.modelfile.model_file import ModelFile
 from kerasner.models.restore import build_tagger
 from kerasner.models.weights import get_weights
 from kerasner.network.weights import keras_weights
 from kerasner.training.tagger.trainer import TaggerTrainer
-from support import ROOT, TINY, cli, demo_features, demo_sentences
+from support import ROOT, TINY, cli, demo_features, demo_sentences, operators
 
 SENTENCES = [sentence.tokens for sentence in demo_sentences("dev")[:30]] + [["Oslo"], ["A4", "in", "2009"]]
 WORDS = [token for tokens in SENTENCES for token in tokens]
@@ -34,70 +33,6 @@ def random_model(**settings):
     return convert_tagger(model, prepared.featuriser, [], SENTENCES, centroids)
 
 
-def nodes(graph):
-    for node in graph.node:
-        yield node
-        for attribute in node.attribute:
-            yield from nodes(attribute.g)
-
-
-def operators(file):
-    return [(node.domain, node.op_type) for node in nodes(onnx.load_from_string(file.graph).graph)]
-
-
-@pytest.mark.parametrize(
-    ("settings", "lstms"),
-    [
-        ({"layers": 2, "char_types": True, "vectors": ["none", "none"], "lexicon_matching": ["partial"]}, 2),
-        (
-            {
-                "encoder": "separate",
-                "layers": 2,
-                "highway_layers": 0,
-                "fold_digits": True,
-                "transitions": True,
-            },
-            4,
-        ),
-        ({"encoder": "window", "char_filters": 0, "loss": "cross-entropy", "lexicon_encoding": "yn"}, 0),
-        (
-            {
-                "vectors": [],
-                "capitalisation": False,
-                "split_digits": True,
-                "char_widths": [2, 5],
-                "projection": 9,
-            },
-            1,
-        ),
-    ],
-)
-def test_every_variant_exports_and_comes_back(settings, lstms, write, tmp_path):
-    names = write("New York City,LOC\nOslo,LOC\nAda Hale,PER\n", "names.csv")
-    model, parts = random_model(**settings, lexicons=[str(names)])
-    ModelFile.of(parts).write(tmp_path / "m.onnx")
-    names.unlink()
-    onnx.checker.check_model(tmp_path / "m.onnx")
-    file = ModelFile.read(tmp_path / "m.onnx")
-    assert {domain for domain, _ in operators(file)} == {""}
-    lstms *= 2  # with those of the shortcut
-    assert operators(file).count(("", "LSTM")) == lstms
-    check_parity(model, file.spec(), SENTENCES)
-    np.testing.assert_equal(get_weights(build_tagger(file.spec())), get_weights(model))
-
-    int8 = ModelFile.of(quantize(parts, WORDS))
-    assert [kind for domain, kind in operators(int8) if domain] == ["DynamicQuantizeLSTM"] * lstms
-    tags = [np.concatenate(Tagger(own).tag_tokens(SENTENCES)) for own in (file, int8)]
-    assert (tags[0] == tags[1]).mean() > 0.85
-    together = Tagger(int8).spans(SENTENCES)
-    assert (
-        together
-        == [pytest.approx(Tagger(int8).spans([s])[0], abs=1e-5) for s in SENTENCES[:3]] + together[3:]
-    )
-    for name, value in keras_weights(int8.spec().weights).items():
-        assert np.abs(value.astype(float) - parts.weights[name]).mean() < 0.04, name
-
-
 @pytest.fixture(scope="module")
 def exported():
     return random_model()
@@ -107,7 +42,17 @@ def test_an_export_that_differs_from_keras_fails(exported):
     model, parts = exported
     wrong = parts.weights | {"output_0/kernel": -parts.weights["output_0/kernel"]}
     with pytest.raises(KerasnerError, match="disagree"):
-        check_parity(model, replace(parts, weights=wrong), SENTENCES)
+        checked_tagger(model, replace(parts, weights=wrong), SENTENCES)
+
+
+def test_the_margin_for_skipping_o_tokens_is_widened_until_viterbi_is_exact(exported):
+    model, spec = exported
+    narrow = spec.with_settings(confident_margin=0.01)
+    widened = checked_tagger(model, narrow, SENTENCES)
+    assert widened.architecture.confident_margin > 3
+    tags = [Tagger(ModelFile.of(own)).tag_tokens(SENTENCES) for own in (narrow, widened, spec)]
+    assert tags[0] != tags[1] == tags[2]
+    assert checked_tagger(model, spec, SENTENCES) is spec
 
 
 def test_int8_that_loses_too_much_gives_float_unless_it_was_asked_for(exported, capsys):

@@ -10,7 +10,7 @@ from kerasner.runtime.tagger import Tagger
 from kerasner.training.batches import Encoded, Example
 from kerasner.training.calibration import fitting as calibration
 from kerasner.training.calibration.dev_set import DevSet
-from kerasner.training.calibration.fitting import best_entity_bonus, best_sharpness, fit_on_dev
+from kerasner.training.calibration.fitting import best_entity_bonus, best_inverse_temperature, fit_on_dev
 from kerasner.training.tagger.trainer import initial_model
 from support import demo_features
 
@@ -23,7 +23,7 @@ def untrained(sentences_in_document=1, copies=1, **settings):
     ]
     prepared = replace(prepared, dev=examples, encoded_dev=Encoded.of_examples(prepared.featuriser, examples))
     model, rng = initial_model(config, prepared), np.random.default_rng(0)
-    model.heads[0].kernel.assign(rng.normal(0, 6, model.heads[0].kernel.shape))
+    model.decoder.heads[0].kernel.assign(rng.normal(0, 6, model.decoder.heads[0].kernel.shape))
     return DevSet(model, prepared), prepared
 
 
@@ -41,7 +41,7 @@ def test_the_fit_finds_the_temperature_at_which_entities_are_as_often_right_as_t
     for factor in (0.65, 1.1):
         for sentence, own in zip(dev.sentences, dev.entities(emissions, factor=factor), strict=True):
             sentence.spans = [span for span, score in own.items() if rng.random() < score]
-        assert best_sharpness(dev, emissions) == pytest.approx(factor, abs=0.06)
+        assert best_inverse_temperature(dev, emissions) == pytest.approx(factor, abs=0.06)
 
 
 def test_a_few_lucky_sentences_do_not_make_a_model_sure():
@@ -50,23 +50,23 @@ def test_a_few_lucky_sentences_do_not_make_a_model_sure():
     for sentence, own in zip(dev.sentences, dev.entities(emissions), strict=True):
         sentence.spans = list(own)
     dev.entity_count, dev.is_large = 10, False
-    assert best_sharpness(dev, emissions) < 0.8
+    assert best_inverse_temperature(dev, emissions) < 0.8
     dev.is_large = True
-    assert best_sharpness(dev, emissions) == 1.2
+    assert best_inverse_temperature(dev, emissions) == 1.2
 
 
 @pytest.mark.parametrize("transitions", [False, True])
 def test_the_last_fit_sees_what_the_exported_file_finds(monkeypatch, transitions):
     (dev, prepared), seen = untrained(sentences_in_document=10, transitions=transitions), []
     dev.is_large = True
-    dev.model.crf.transitions.assign_add(transitions * np.eye(len(dev.order)))
+    dev.model.decoder.crf.transitions.assign_add(transitions * np.eye(len(dev.order)))
 
     def sharpness(dev, emissions, context=None):
         seen.append(dev.entities(emissions, context, 0.8))
         return 0.8
 
     monkeypatch.setattr(calibration, "best_entity_bonus", lambda _: 1.0)
-    monkeypatch.setattr(calibration, "best_sharpness", sharpness)
+    monkeypatch.setattr(calibration, "best_inverse_temperature", sharpness)
     fit_on_dev(dev, calibrate=True)
     _, parts = convert_tagger(dev.model, prepared.featuriser, [], [["Ada"]], [None] * len(prepared.tables))
     documents = [[s.tokens for s in dev.sentences[at : at + 10]] for at in range(0, len(dev.sentences), 10)]
@@ -88,11 +88,11 @@ def test_context_that_lowers_the_dev_f1_of_a_model_with_transitions_is_turned_of
 
 def test_a_model_that_is_right_but_unsure_gets_no_least_score(monkeypatch):
     dev, _ = untrained()
-    dev.model.sharpen(0.3)
+    dev.model.scale_scores(0.3)
     for sentence, own in zip(dev.sentences, dev.entities(dev.emissions()), strict=True):
         sentence.spans = list(own)
     dev.is_large = True
-    monkeypatch.setattr(calibration, "best_sharpness", lambda *_: 1.0)
+    monkeypatch.setattr(calibration, "best_inverse_temperature", lambda *_: 1.0)
     fit_on_dev(dev, calibrate=True)
     assert dev.f1(dev.entities(dev.emissions())) == 1 and dev.model.least_score == 0
 

@@ -1,11 +1,11 @@
 import numpy as np
 
 from kerasner.network.context import pooling_keys
-from kerasner.network.roles import by_role
+from kerasner.network.decoders.roles import role_order
 from kerasner.text.tags import bioes_tags
 from kerasner.training.calibration.context import fit_context, prior_context
 
-TAGS = [bioes_tags("AB")[tag] for tag in by_role(2)]
+TAGS = [bioes_tags("AB")[tag] for tag in role_order(2)]
 
 
 def fitted(documents, right):

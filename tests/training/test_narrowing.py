@@ -14,13 +14,13 @@ def untrained(**settings):
 @pytest.mark.parametrize("settings", [{}, {"projection": 12, "encoder": "separate", "layers": 2}])
 def test_nothing_is_lost_where_the_lstm_reads_only_a_few_directions(settings, write):
     model, batches = untrained(**settings, lexicons=[str(write("Oslo,LOC\nAda,PER\n", "names.csv"))])
-    rng, kernel = np.random.default_rng(0), model.bilstm.levels[0][0]
-    directions = np.linalg.qr(rng.normal(size=(model.word_size, 4)))[0]
+    rng, kernel = np.random.default_rng(0), model.encoder.bilstm.levels[0][0]
+    directions = np.linalg.qr(rng.normal(size=(model.embedder.word_size, 4)))[0]
     values = kernel.numpy()
-    values[:, : model.word_size] = directions @ directions.T @ values[:, : model.word_size]
+    values[:, : model.embedder.word_size] = directions @ directions.T @ values[:, : model.embedder.word_size]
     kernel.assign(values)
     enough, too_few = (narrowed(model, size, batches, rng) for size in (4, 3))
-    assert (enough.word_size, too_few.word_size) == (4, 3)
+    assert (enough.embedder.word_size, too_few.embedder.word_size) == (4, 3)
     np.testing.assert_allclose(enough(batches[0]), model(batches[0]), atol=1e-4)
     assert np.abs(too_few(batches[0]) - model(batches[0])).max() > 1e-3
 

@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from scipy.special import log_softmax
 
 from kerasner.models.weights import get_weights
+from kerasner.network.encoders.bilstm_pruning import choose_units
 from kerasner.training.calibration.dev_set import DevSet
 from kerasner.training.loop import Loop
-from kerasner.training.shrinking.pruning import _kept_units, pruned
+from kerasner.training.shrinking.pruning import pruned
 from kerasner.training.shrinking.retraining import imitation_loss
 from kerasner.training.tagger.trainer import TaggerTrainer, initial_model
 from support import demo_features
@@ -18,15 +19,17 @@ def untrained(**settings):
     return initial_model(config, prepared), [inputs for inputs, _ in prepared.encoded_dev.in_order()]
 
 
-def test_nothing_is_lost_where_some_units_copy_others():
-    model, batches = untrained()
-    for weight in model.bilstm.levels[0]:
+@pytest.mark.parametrize("layers", [1, 3])
+def test_nothing_is_lost_where_some_units_copy_others(layers):
+    model, batches = untrained(layers=layers)
+    for weight in model.encoder.weights:
+        weight.assign(3 * weight.numpy() + 0.1)  # so that the upper layers' states are not tiny
         gates = weight.numpy().reshape(*weight.shape[:-1], 4, 6)
         gates[0, ..., [0, 3]], gates[1, ..., [4, 5]] = gates[0, ..., [1, 2]], gates[1, ..., [0, 0]]
         weight.assign(gates.reshape(weight.shape))
     enough, too_few = (pruned(model, share, batches) for share in (1 / 3, 1 / 2))
-    assert (enough.shape.units, too_few.shape.units) == (4, 3)
-    np.testing.assert_allclose(enough(batches[0]), model(batches[0]), atol=2e-3)
+    assert (enough.architecture.units, too_few.architecture.units) == (4, 3)
+    np.testing.assert_allclose(enough(batches[0]), model(batches[0]), atol=5e-3)
     assert np.abs(too_few(batches[0]) - model(batches[0])).max() > 2e-2
 
 
@@ -35,12 +38,14 @@ def test_the_units_that_nothing_reads_go_first(seed, count):
     rng = np.random.default_rng(seed)
     states, read = np.c_[rng.normal(size=(200, 6)), np.ones(200)], np.sort(rng.permutation(6)[:count])
     reader = np.isin(np.arange(6), read)[:, None] * rng.uniform(1, 2, size=(6, 3))
-    kept, estimate = _kept_units(states.T @ states, [reader], count)
+    kept, estimate = choose_units(states.T @ states, [reader], count)
     assert kept.tolist() == read.tolist()
     np.testing.assert_allclose(states[:, [*kept, 6]] @ estimate @ reader, states[:, :6] @ reader, atol=1e-6)
 
 
-@pytest.mark.parametrize(("settings", "share"), [({}, 0), ({"layers": 2}, 0.5), ({"encoder": "window"}, 0.5)])
+@pytest.mark.parametrize(
+    ("settings", "share"), [({}, 0), ({"encoder": "separate"}, 0.5), ({"encoder": "window"}, 0.5)]
+)
 def test_a_model_with_nothing_to_prune_stays_as_it_is(settings, share):
     model, batches = untrained(**settings)
     assert pruned(model, share, batches) is model
@@ -71,14 +76,14 @@ def test_retraining_improves_the_smaller_model_and_repeats_exactly(finished):
     (_, before), (model, after), (again, _) = (
         finished(narrow_to=12, prune=0.5, retraining=share, prune_tolerance=100) for share in (0, 0.5, 0.5)
     )
-    assert (model.shape.units, model.word_size) == (8, 12)
+    assert (model.architecture.units, model.embedder.word_size) == (8, 12)
     assert after < 0.9 * before
     np.testing.assert_equal(get_weights(again), get_weights(model))
 
 
 def test_the_full_model_is_kept_if_the_smaller_one_is_much_worse(finished, capsys):
     model, _ = finished(narrow_to=1, prune=0.95)
-    assert (model.shape.units, model.shape.projection) == (16, 0)
+    assert (model.architecture.units, model.architecture.projection) == (16, 0)
     assert "so the full one is kept" in capsys.readouterr().err
-    assert finished(narrow_to=1, prune=0.95, prune_tolerance=100)[0].shape.units == 1
+    assert finished(narrow_to=1, prune=0.95, prune_tolerance=100)[0].architecture.units == 1
     assert "the smaller model loses" in capsys.readouterr().err

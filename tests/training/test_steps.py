@@ -21,12 +21,12 @@ def stepper(**options):
     model = initial_model(config, prepared)
 
     def total_loss(inputs, targets):
-        return model.total_loss(model(inputs, training=True), targets, inputs["lengths"])
+        return model.decoder.total_loss(model(inputs, training=True), targets, inputs["lengths"])
 
     step = Step(model, total_loss, optimizer="adam", clip_norm=0, batch_size=8, **options)
     inputs, places = prepared.encoded_dev.batch(np.arange(8))
     targets = targets_of([example.sentence for example in prepared.dev], prepared.labels)[places]
-    return step, model.heads[0].kernel, lambda: step(inputs, targets, 0.01)
+    return step, model.decoder.heads[0].kernel, lambda: step(inputs, targets, 0.01)
 
 
 def test_the_average_weighs_each_step_by_its_number_and_starts_afresh():
@@ -52,9 +52,9 @@ def test_an_epoch_is_kept_as_its_average_and_training_goes_on_from_its_last_step
         trainer = TaggerTrainer(*demo_features(**SMALL, epochs=2, batch_size=64, average_weights=averages))
         loop = Loop(trainer)
         assert len(list(loop.run())) == 2
-        ends.append(trainer.model.heads[0].kernel.numpy())
+        ends.append(trainer.model.decoder.heads[0].kernel.numpy())
         loop.keep_best()
-        kept.append(trainer.model.heads[0].kernel.numpy())
+        kept.append(trainer.model.decoder.heads[0].kernel.numpy())
     np.testing.assert_allclose(*ends, atol=1e-6)
     assert np.abs(kept[0] - kept[1]).max() > 1e-4
 

@@ -57,8 +57,10 @@ def test_cross_entropy_takes_the_same_targets():
     log_p = log_softmax(emissions.numpy(), 2)
     soft = np.random.default_rng(0).dirichlet(np.ones(log_p.shape[2]), log_p.shape[:2]).astype(np.float32)
     allowed = (soft > 0.05).astype(np.float32)
-    assert float(model.total_loss(emissions, soft, lengths)) == pytest.approx(-(soft * log_p).sum(), abs=1e-3)
-    assert float(model.total_loss(emissions, allowed, lengths)) == pytest.approx(
+    assert float(model.decoder.total_loss(emissions, soft, lengths)) == pytest.approx(
+        -(soft * log_p).sum(), abs=1e-3
+    )
+    assert float(model.decoder.total_loss(emissions, allowed, lengths)) == pytest.approx(
         -logsumexp(log_p, 2, allowed).sum(), abs=1e-3
     )
 

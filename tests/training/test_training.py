@@ -11,9 +11,9 @@ from kerasner.config.building import build_config, read_toml
 from kerasner.config.settings import TaggerConfig
 from kerasner.data.datasets import DEMO
 from kerasner.modelfile.model_file import ModelFile
-from kerasner.models.staged import kernels_of
 from kerasner.models.tagger import TaggerModel
-from kerasner.models.weights import get_weights, named_variables
+from kerasner.models.weights import get_weights
+from kerasner.network.component_layer import kernels_of
 from kerasner.network.weights import keras_weights
 from kerasner.text.words import Words
 from kerasner.training.loop import Diverged, Epoch, Loop
@@ -104,7 +104,7 @@ def test_fine_tuning_with_new_labels_and_words(demo_run, write, tmp_path):
 
 def test_only_kernels_decay_and_stored_vectors_stay_out_of_checkpoints():
     model = initial_model(*demo_features(units=4, char_widths=[2, 3], projection=6))
-    names = {id(variable): name for name, variable in named_variables(model).items()}
+    names = {id(variable): name for name, variable in model.named_weights().items()}
     assert {names[id(kernel)] for kernel in kernels_of(model)} == {
         "char_cnn/kernel_0", "char_cnn/kernel_1", "highway_0/transform/kernel", "highway_0/gate/kernel",
         "projection/kernel", "bilstm/kernel_0", "bilstm/recurrent_kernel_0", "output_0/kernel",

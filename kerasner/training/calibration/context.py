@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from kerasner.network.context import ContextWeights, bonus, evidence, find_repeats
-from kerasner.network.decoding import Scored
+from kerasner.network.context import OUTSIDE_MARGIN, ContextWeights, bonus, evidence, find_repeats
+from kerasner.network.decoders.roles import Candidates
 
 # Rows are B, I, E and S elsewhere, and columns the same here. A full name's last word often stands alone later.
 _PRIOR = np.array([[1, 0, 0, 1], [0, 0, 0, 0], [0, 0, 0.7, 2], [0.7, 0, 0, 1.3]])
@@ -26,8 +26,8 @@ def fit_context(
     They are held near a prior, at which they stay if the dev set has no documents.
     """
     types = emissions.shape[1] // 4
-    scored = Scored.undecided(emissions)
-    repeats = find_repeats(scored, keys)
+    candidates = Candidates.among(emissions, OUTSIDE_MARGIN)
+    repeats = find_repeats(candidates, keys)
     ridge = np.r_[np.full(33, _SHARED_RIDGE), np.full(16 * types, _TYPE_RIDGE)]
 
     def weights(values: NDArray[np.float64]) -> ContextWeights:
@@ -38,8 +38,8 @@ def fit_context(
 
     values = np.zeros(len(ridge))
     if len(repeats.rows):
-        scores, pool = scored.emissions[repeats.rows], evidence(scored.emissions, repeats)
-        right = tags[scored.tokens[repeats.rows], None] == np.arange(emissions.shape[1])
+        scores, pool = candidates.emissions[repeats.rows], evidence(candidates.emissions, repeats)
+        right = tags[candidates.tokens[repeats.rows], None] == np.arange(emissions.shape[1])
         roles = pool[1:].T.reshape(len(scores), 4, types)
 
         def loss(values: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:

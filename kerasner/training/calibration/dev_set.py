@@ -8,10 +8,10 @@ from kerasner.arrays.segments import bounds_of
 from kerasner.corpus.partial import knows_no_outside, may_be_entity
 from kerasner.corpus.types import labels_of
 from kerasner.models.tagger import TaggerModel
+from kerasner.models.weights import get_weights
 from kerasner.network.context import ContextWeights, pooling_keys, with_context
-from kerasner.network.decoding import Scored, decode
-from kerasner.network.roles import by_role
-from kerasner.network.viterbi import decode_with_moves
+from kerasner.network.decoders.roles import Candidates, role_order
+from kerasner.network.weights import WeightStore
 from kerasner.text.tags import Span, to_iob2
 from kerasner.text.words import Words
 from kerasner.training.steps import compiled, per_token
@@ -31,12 +31,12 @@ _SUREST = 1e-6
 class DevSet:
     """The dev sentences as the exported graph of one model would read them.
 
-    Emissions are (tokens, tags), with all tokens laid end to end. They and the right `tags` are ordered `by_role`.
-    `keys` are the tokens' `pooling_keys`.
+    Emissions are (tokens, tags), with all tokens laid end to end. They and the right `tags` are in the order of
+    `role_order`. `keys` are the tokens' `pooling_keys`.
     """
 
     def __init__(self, model: TaggerModel, data: PreparedData) -> None:
-        self.model, self._encoded, self.order = model, data.encoded_dev, by_role(len(model.labels))
+        self.model, self._encoded, self.order = model, data.encoded_dev, role_order(len(model.labels))
         self.sentences, text = [example.sentence for example in data.dev], data.encoded_dev.text
         self.tags = self.order.argsort()[tag_numbers(self.sentences, model.labels)]
         self._bounds, self.entity_count = bounds_of(text.lengths), labels_of(self.sentences).total()
@@ -55,16 +55,15 @@ class DevSet:
         self, emissions: NDArray[np.float32], context: ContextWeights | None = None, factor: float = 1.0
     ) -> Entities:
         """Decode, with all scores times `factor`. What partial labels can neither confirm nor refute is left out."""
-        model, recall = self.model, np.float32(0)
-        scored = Scored.undecided(factor * emissions, np.inf if model.shape.transitions else 0.0)
+        model, decoder = self.model, self.model.components.decoder
+        margin = decoder.settings.confident_margin if decoder.has_token_probabilities else np.inf
+        candidates = Candidates.among(factor * emissions, margin)
         if context:
-            scored = Scored(scored.tokens, with_context(scored, self.keys, context.times(factor)))
-        if model.shape.transitions:
-            order = np.r_[self.order, len(self.order)]
-            moves = factor * model.crf.moves().numpy()[order][:, order]
-            found = decode_with_moves(scored.emissions, self._bounds, len(model.labels), recall, moves)
-        else:
-            found = decode(scored, self._bounds, len(model.labels), recall)
+            candidates = candidates._replace(
+                emissions=with_context(candidates, self.keys, context.times(factor))
+            )
+        store = WeightStore({name: factor * value for name, value in get_weights(model.decoder).items()})
+        found = decoder.find_entities(store, candidates, self._bounds, len(model.labels), np.float32(0))
         owners = self._bounds.searchsorted(found.starts, "right") - 1
         rows = owners, found.starts - self._bounds[owners], found.ends - self._bounds[owners], *found[2:]
         entities: Entities = [{} for _ in self.sentences]

@@ -31,7 +31,7 @@ def fit_on_dev(dev: DevSet, *, calibrate: bool) -> None:
             context = _best_context(dev, emissions)
             if calibrate:
                 # A word's uses are not independent evidence, so scores are too sure once they are pooled.
-                model.sharpen(factor := best_sharpness(dev, emissions, context))
+                model.scale_scores(factor := best_inverse_temperature(dev, emissions, context))
                 emissions, context = factor * emissions, context.times(factor)
         if calibrate and dev.is_large:
             model.least_score = _least_score(dev, dev.entities(emissions, context if model.context else None))
@@ -39,13 +39,13 @@ def fit_on_dev(dev: DevSet, *, calibrate: bool) -> None:
         weight.assign(value)
 
 
-def best_sharpness(
+def best_inverse_temperature(
     dev: DevSet, emissions: NDArray[np.float32], context: ContextWeights | None = None
 ) -> float:
     """Give the factor on all scores, or inverse temperature, at which they best tell if an entity is right."""
 
     def loss(factor: float) -> float:
-        surprise = (math.log(factor * dev.model.sharpness.numpy() / _USUAL) / _SPREAD) ** 2 / 2
+        surprise = (math.log(factor * dev.model.inverse_temperature.numpy() / _USUAL) / _SPREAD) ** 2 / 2
         prior = 0 if dev.is_large else surprise / max(dev.entity_count, 1)
         return dev.log_loss(dev.entities(emissions, context, factor)) + prior
 
@@ -64,8 +64,8 @@ def best_entity_bonus(f1_with: Callable[[float], float]) -> float:
 
 
 def _best_context(dev: DevSet, emissions: NDArray[np.float32]) -> ContextWeights:
-    """With transitions, a token's own scores are no probabilities, so only the strength of the prior is chosen."""
-    if not dev.model.shape.transitions:
+    """With full transitions, a token's own scores are no probabilities, so only the strength of the prior is chosen."""
+    if dev.model.components.decoder.has_token_probabilities:
         return fit_context(emissions, dev.keys, dev.tags)
     choices = map(prior_context(len(dev.model.labels)).times, _STRENGTHS)
     return max(choices, key=lambda context: dev.f1(dev.entities(emissions, context)))
@@ -84,16 +84,16 @@ def _calibrated(dev: DevSet) -> NDArray[np.float32]:
     model = dev.model
 
     def sharpened(emissions: NDArray[np.float32]) -> NDArray[np.float32]:
-        model.sharpen(factor := best_sharpness(dev, emissions))
+        model.scale_scores(factor := best_inverse_temperature(dev, emissions))
         return factor * emissions
 
     emissions = sharpened(dev.emissions())
-    opens = np.array(list(map(starts_entity, model.crf.tags)), np.float32)
+    opens = np.array(list(map(starts_entity, model.decoder.tags)), np.float32)
 
     def with_bonus(bonus: float) -> NDArray[np.float32]:
         return emissions + np.float32(bonus) * opens[dev.order]
 
     if dev.is_large and (bonus := best_entity_bonus(lambda bonus: dev.f1(dev.entities(with_bonus(bonus))))):
-        model.heads[0].bias.assign_add(bonus * opens / model.sharpness.numpy())
+        model.decoder.heads[0].bias.assign_add(bonus * opens / model.inverse_temperature.numpy())
         return sharpened(with_bonus(bonus))
     return emissions

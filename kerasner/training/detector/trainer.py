@@ -10,8 +10,8 @@ from kerasner.config.settings import DetectorConfig
 from kerasner.corpus.types import inside_entities, sentences_of
 from kerasner.features.characters import Alphabet
 from kerasner.features.featuriser import Featuriser
-from kerasner.models.architecture import DetectorArchitecture
 from kerasner.models.detector import DetectorModel
+from kerasner.network.architecture import DetectorArchitecture
 from kerasner.runtime.detector import REST, Reading
 from kerasner.training.batches import Encoded
 from kerasner.training.data import TrainingData

@@ -16,7 +16,7 @@ from kerasner.corpus.partial import knows_no_outside
 from kerasner.corpus.types import Sentence
 from kerasner.labelling.names import NameList
 from kerasner.layers.types import Tensor
-from kerasner.models.tagger import TaggerModel
+from kerasner.network.decoders.base_layer import DecoderLayer
 from kerasner.text.tokens import Tokenizer
 
 _LEANING = 0.1
@@ -30,10 +30,12 @@ _ENOUGH_REPEATS = 30
 
 
 class PartialLoss:
-    """Stands in for `model.total_loss`. `entity_share` is the expected share of tokens in entities, if it is known."""
+    """Stands in for `decoder.total_loss`. `entity_share` is the expected share of tokens in entities, if known."""
 
-    def __init__(self, model: TaggerModel, sentences: Sequence[Sentence], entity_share: float | None) -> None:
-        self._model = model
+    def __init__(
+        self, decoder: DecoderLayer, sentences: Sequence[Sentence], entity_share: float | None
+    ) -> None:
+        self._decoder = decoder
         self.expected = hidden_share(list(filter(knows_no_outside, sentences)), entity_share)
         self._share = tf.Variable(self.expected, dtype=tf.float32)
 
@@ -44,7 +46,7 @@ class PartialLoss:
     def __call__(self, emissions: Tensor, targets: Tensor, lengths: Tensor) -> Tensor:
         """Give the loss summed over the batch."""
         if len(targets.shape) == 2:
-            return self._model.total_loss(emissions, targets, lengths)
+            return self._decoder.total_loss(emissions, targets, lengths)
         real = tf.sequence_mask(lengths, tf.shape(targets)[1])
         choices, may_be_outside = tf.reduce_sum(targets, 2), real & (targets[:, :, 0] == 1)
         leaning = _LEANING * tf.cast(may_be_outside & (choices > 1), tf.float32)
@@ -57,13 +59,10 @@ class PartialLoss:
         # Weights below 1 would be read as a teacher's, so whichever side is favoured gets one above 1.
         signs = np.r_[1, -np.ones(emissions.shape[2] - 1)].astype(np.float32)
         weights = targets * tf.exp(tf.nn.relu(leaning[:, :, None] * signs))
-        return self._model.total_loss(emissions, weights, lengths) + tf.reduce_sum(tf.abs(leaning))
+        return self._decoder.total_loss(emissions, weights, lengths) + tf.reduce_sum(tf.abs(leaning))
 
     def _pressure(self, emissions: Tensor, lengths: Tensor, held: Tensor) -> Tensor:
-        model = self._model
-        tags = (
-            model.crf.marginals(emissions, lengths) if model.shape.transitions else tf.nn.softmax(emissions)
-        )
+        tags = self._decoder.tag_probabilities(emissions, lengths)
         inside, tokens = tf.reduce_sum((1 - tags[:, :, 0]) * held), tf.reduce_sum(held)
         share = self._share.assign((_MEMORY * self._share + inside) / (_MEMORY + tokens))
         return tf.stop_gradient(tf.clip_by_value(_GAIN * (share / self.expected - 1), _LOWEST, _HIGHEST))

@@ -15,7 +15,7 @@ from kerasner.training.batches import Encoded, Example, examples_of
 from kerasner.training.data import MAX_LABELS, TrainingData
 from kerasner.training.features import features_fingerprint, load_lexicons, word_counts
 from kerasner.training.tagger.tables import Table, arrange, load_table, random_table
-from kerasner.training.transfer.fine_tuning import Pretrained, meaning
+from kerasner.training.transfer.fine_tuning import Pretrained
 
 
 @dataclass(frozen=True)
@@ -87,11 +87,9 @@ def prepare(config: TaggerConfig, data: TrainingData) -> PreparedData:
 
 
 def _kept_types(old: list[str], new: list[str]) -> list[str]:
-    """A type of the data takes the place of the old one with its name, or else of those with its meaning."""
-    names = {label.casefold() for label in old}
-    replaced = {meaning(label) for label in new if label.casefold() not in names}
-    taken = {label.casefold() for label in new}
-    kept = [label for label in old if label.casefold() not in taken and meaning(label) not in replaced]
+    """List the starting model's types that the data does not have. Only the same name counts, in any letter case."""
+    in_data = {label.casefold() for label in new}
+    kept = [label for label in old if label.casefold() not in in_data]
     if len(kept) + len(new) > MAX_LABELS:
         raise KerasnerError(f"that makes {len(kept) + len(new)} entity types, and the limit is {MAX_LABELS}")
     return kept

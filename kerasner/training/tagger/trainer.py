@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 import keras
 import numpy as np
+import tensorflow as tf
 
 from kerasner.config.settings import TaggerConfig
 from kerasner.console import progress, say
@@ -46,17 +47,19 @@ def initial_model(config: TaggerConfig, data: PreparedData) -> TaggerModel:
         ],
         categories=data.featuriser.categories,
     )
-    for layer, table in zip(model.tables, data.tables, strict=True):
+    for layer, table in zip(model.embedder.tables, data.tables, strict=True):
         layer.set_vectors(table.matrix)
     if data.pretrained and config.keep_types:
         widen(data.pretrained, model, data.kept)
     elif data.pretrained:
         data.pretrained.copy_into(model)
-    elif not config.transitions:
-        # Transitions would soon learn how common each tag is. Without them, the biases start from that.
+    else:
+        model.encoder.initialise()
         sentences = [example.sentence for example in data.train + data.taught]
-        counts = np.bincount(tag_numbers(sentences, data.labels), minlength=len(model.crf.tags))
-        model.heads[0].bias.assign(np.log((counts + 1) / (counts.max() + 1)))
+        model.decoder.start_from_counts(
+            np.bincount(tag_numbers(sentences, data.labels), minlength=len(model.decoder.tags))
+        )
+    model.encoder.to_onnx()  # An encoder that cannot be exported is refused now, and not after hours of training.
     return model
 
 
@@ -78,7 +81,7 @@ class TaggerTrainer:
         self.model = model or initial_model(config, data)
         learnt = [example.sentence for example in data.train]
         is_partial = any(sentence.uncertain for sentence in learnt)
-        self._partial = PartialLoss(self.model, learnt, config.entity_share) if is_partial else None
+        self._partial = PartialLoss(self.model.decoder, learnt, config.entity_share) if is_partial else None
         trust = data.pretrained.trust(learnt + [e.sentence for e in data.taught]) if data.pretrained else 0.0
         self.step = Step(
             self.model,
@@ -112,7 +115,7 @@ class TaggerTrainer:
                 inputs, targets[places], pace * config.learning_rate, pace * config.word_learning_rate
             )
             advance(1 / len(batches))
-        if config.converged_f1 and loss / len(targets) > math.log(len(self.model.crf.tags)):
+        if config.converged_f1 and loss / len(targets) > math.log(len(self.model.decoder.tags)):
             raise Diverged(f"epoch {epoch + 1} did worse than guessing; try another seed, or set clip_norm")
         return loss / len(targets)
 
@@ -127,11 +130,12 @@ class TaggerTrainer:
 
     def finished_model(self) -> TaggerModel:
         """Give the model to save: with learnt corrections folded into the int8 tables, made smaller and calibrated."""
-        shape = self.model.get_config()
-        shape["tables"] = [table | {"updated": 0} for table in shape["tables"]]
-        model = TaggerModel(**shape)
+        arguments = self.model.arguments()
+        model = TaggerModel(
+            **arguments | {"tables": [table | {"updated": 0} for table in arguments["tables"]]}
+        )
         set_weights(model, get_weights(self.model))
-        for layer, trained in zip(model.tables, self.model.tables, strict=True):
+        for layer, trained in zip(model.embedder.tables, self.model.embedder.tables, strict=True):
             layer.set_vectors(trained.vectors())
         rng = np.random.default_rng(self.config.seed)
         small = pruned(model, self.config.pruned_share, self._epoch_inputs(rng))
@@ -147,7 +151,7 @@ class TaggerTrainer:
             return small
         # A run that was resumed must draw the same dropout as one that was not.
         keras.utils.set_random_seed(config.seed)
-        model = small.reshaped(dropout=DROPOUT_SHARE * small.shape.dropout)
+        model = small.reshaped(dropout=DROPOUT_SHARE * small.architecture.dropout)
         set_weights(model, get_weights(small))
         loop = Loop(TaggerTrainer(config, self.data, model, imitated=full))
         with progress("retraining the smaller model", config.epochs) as advance:
@@ -163,7 +167,11 @@ class TaggerTrainer:
 
     def _total_loss(self, inputs: dict[str, Tensor], targets: Tensor) -> Tensor:
         emissions, lengths = self.model(inputs, training=True), inputs["lengths"]
-        loss = (self._partial or self.model.total_loss)(emissions, targets, lengths)
+        loss = (self._partial or self.model.decoder.total_loss)(emissions, targets, lengths)
+        if (
+            penalties := self.model.encoder.losses
+        ):  # from the regularisers of a user's encoder, for each sentence
+            loss += tf.add_n(penalties) * tf.cast(tf.size(lengths), loss.dtype)
         return loss + imitation_loss(emissions, self._imitated(inputs), lengths) if self._imitated else loss
 
     def _augmented(self, epoch: int, rng: np.random.Generator) -> tuple[list[Example], Encoded]:

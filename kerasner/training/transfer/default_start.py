@@ -9,21 +9,15 @@ from kerasner.config.settings import TaggerConfig
 from kerasner.corpus.formats import read
 from kerasner.documents.sentences import read_sentences
 from kerasner.modelfile.model_file import ModelFile
-from kerasner.models.architecture import Architecture
 from kerasner.text.tokens import Tokenizer
 from kerasner.text.words import Words
-from kerasner.training.transfer.fine_tuning import UNUSED_IN_FINE_TUNING
+from kerasner.traits import Trait
 
 SMALL = 2000
 """Sentences. With more, a new model does about as well."""
 
 _COMMON_TIERS = 6
 _MOST = 0.6
-_OWN_DESIGN = {
-    *Architecture.model_fields, *UNUSED_IN_FINE_TUNING, "init", "teacher", "dataset", "vectors", "compress_vectors",
-    "lexicons", "fold_digits", "split_digits", "max_word_length", "narrow_to", "prune", "retraining",
-    "prune_tolerance",
-}  # fmt: skip
 
 
 def suits_english(config: TaggerConfig) -> bool:
@@ -31,9 +25,9 @@ def suits_english(config: TaggerConfig) -> bool:
     # A pipe can be read only once.
     paths = config.train or (config.text if config.names else [])
     is_stored = bool(paths) and all(Path(path).is_file() or Path(path).is_dir() for path in paths)
-    if config.model_fields_set & _OWN_DESIGN or not is_stored:
+    if config.model_fields_set & config.names_with(Trait.DESIGN) or not is_stored:
         return False
-    options = config.model_dump(include={"encoding", "strict", "tag_column", "keep_empty"})
+    options = config.model_dump(include=config.names_with(Trait.READING))
     if config.train:
         sentences = [sentence.tokens for sentence in read(config.train, **options).sentences]
     else:  # A list teaches little, however much text there is.

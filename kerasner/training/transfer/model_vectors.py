@@ -35,12 +35,12 @@ def is_model(name: str) -> bool:
 
 def model_vectors(name: str) -> ModelVectors:
     """Give a model's first word table."""
-    parts = ModelFile.read(name).spec()
-    if not parts.featuriser.vocabularies:
+    spec = ModelFile.read(name).spec()
+    if not spec.featuriser.vocabularies:
         raise KerasnerError(f"{name} has no word vectors")
-    vocabulary = parts.featuriser.vocabularies[0]
-    matrix = WeightStore(parts.weights).vectors("words_0", np.arange(len(vocabulary)) + 1)
-    centroids = parts.weights.get("words_0/centroids")
+    vocabulary = spec.featuriser.vocabularies[0]
+    matrix = WeightStore(spec.weights).vectors("words_0", np.arange(len(vocabulary)) + 1)
+    centroids = spec.weights.get("words_0/centroids")
     if centroids is None and matrix.shape[1] == _FIRST_EN_COLUMNS[0]:
         matrix = matrix[:, : _FIRST_EN_COLUMNS[1]]
     kept = np.flatnonzero(matrix.any(axis=1))

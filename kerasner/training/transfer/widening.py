@@ -4,7 +4,7 @@ As in progressive networks (Rusu et al. 2016), the old network is frozen and new
 read the old units, but nothing old reads them. Only they and the output scores of the data's types learn.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import keras
@@ -12,23 +12,27 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
-from kerasner.features.characters import CASE_CLASSES
 from kerasner.layers.types import Tensor
 from kerasner.models.tagger import TaggerModel
-from kerasner.models.weights import named_variables
+from kerasner.models.weights import without
+from kerasner.network.component_layer import ALL_OLD, Mask
 from kerasner.text.tags import bioes_tags
 from kerasner.training.calibration.context import prior_context
 from kerasner.training.transfer.fine_tuning import Pretrained, meaning
 
-Mask = NDArray[np.bool_]
-
-_ALL = np.ones(1, bool)
 _RARITY = 6.0
 """A new type starts with the scores of O, less this."""
+_DEFERENCE = 1.0
+"""A type that seems to mean the same as a kept one starts with that one's scores, less this."""
 
 
 class Pinned(keras.constraints.Constraint):
-    """Puts back the `values` of a weight's `columns` after each update."""
+    """Keeps some columns of a weight from learning, by putting their values back after each update.
+
+    Args:
+        values: The weight's values.
+        columns: Which positions along its last axis keep them.
+    """
 
     def __init__(self, values: NDArray[Any], columns: Mask) -> None:
         self._values, self._columns = values, columns
@@ -39,71 +43,75 @@ class Pinned(keras.constraints.Constraint):
 
 
 def widen(old: Pretrained, model: TaggerModel, kept: Sequence[str]) -> None:
-    """Copy `old` into a wider model, and freeze all that the scores of O and the `kept` types depend on."""
-    relatives = {label: _relative(label, old.labels) for label in model.labels}
-    numbers = {tag: number for number, tag in enumerate(bioes_tags(old.labels))}
-    tags = model.crf.tags
-    sources = np.array([numbers.get(f"{tag[:2]}{relatives.get(tag[2:])}", 0) for tag in tags])
-    is_kept = np.array([tag == "O" or tag[2:] in kept for tag in tags])
-    stored = {id(weight): old.weights.get(name) for name, weight in named_variables(model).items()}
+    """Copy a trained model into a wider one, and freeze all that the scores of O and of its types depend on.
 
-    def take(weight: Any) -> Any:
-        return stored.pop(id(weight), None)
+    Args:
+        old: The trained model.
+        model: An untrained model with more units, whose word tables are filled already.
+        kept: The old types that the training data does not have. The others go on learning.
+    """
+    names = {id(variable): name for name, variable in model.named_weights().items()}
+    in_embedder, inputs = model.embedder.grown_weights(old.architecture)
+    in_encoder, states = model.encoder.grown_weights(old.architecture, inputs)
+    for variable, masks in in_embedder + in_encoder:
+        _embed(variable, old.weights[names[id(variable)]], masks, pinned=masks[-1])
 
-    units = np.arange(model.shape.units) < old.architecture["units"]
-    for weight, masks in _grown(model, old.architecture, units):
-        _embed(weight, take(weight), masks, pinned=masks[-1])
-    rarity = _RARITY * ((sources == 0) & ~is_kept)
-    for head in model.heads:
-        _embed(head.kernel, take(head.kernel)[:, sources], [units, _ALL], is_kept)
-        _embed(head.bias, take(head.bias)[sources] - rarity, [_ALL], is_kept)
-    for weight in model.crf.weights:
-        if (value := take(weight)) is not None:
-            _embed(weight, value[np.ix_(*[sources] * value.ndim)], [_ALL] * value.ndim, is_kept)
-    for weight, prior in zip(model.context, prior_context(len(model.labels)), strict=False):
-        if (value := take(weight)) is not None and value.ndim == 3:
-            for at, relative in enumerate(relatives.values()):
-                prior[:, :, at] = value[:, :, old.labels.index(relative)] if relative else prior[:, :, at]
-        weight.assign(prior if value is None or value.ndim == 3 else value)
-    for weight in (weight for table in model.tables for weight in table.weights):
-        take(weight)
-    for weight in model.weights:
-        if id(weight) in stored:
-            weight.assign(take(weight))
-            weight.trainable = False
+    relatives = [_relative(label, old.labels) for label in model.labels]
+    _widen_decoder(old, model, dict(zip(model.labels, relatives, strict=True)), kept, states)
+    _copy_context(old, model, relatives)
+
+    in_tables = [weight for table in model.embedder.tables for weight in table.weights]
+    done = [
+        *(grown.variable for grown in in_embedder + in_encoder),
+        *in_tables,
+        *model.decoder.weights,
+        *model.context,
+    ]
+    for variable in without(model.weights, done):
+        variable.assign(old.weights[names[id(variable)]])
+        variable.trainable = False
 
 
 def _relative(label: str, old: Sequence[str]) -> str | None:
+    """Find the old type whose weights a type starts from: the one with its name, or else one with its meaning."""
     same = [other for other in old if other.casefold() == label.casefold()]
     return next(iter(same or [other for other in old if meaning(other) == meaning(label)]), None)
 
 
-def _grown(model: TaggerModel, old: Mapping[str, Any], units: Mask) -> Iterator[tuple[Any, list[Mask]]]:
-    """Yield each weight below the output layer that has grown, and for each of its axes which places are old."""
-    shape = model.shape
-    filters = np.arange(shape.char_filters) < old["char_filters"]
-    if shape.char_filters:
-        yield from ((kernel, [_ALL, filters]) for kernel in model.char_cnn.kernels)
-        yield model.char_cnn.bias, [filters]
-    vectors, cases = sum(table.size for table in model.tables), CASE_CLASSES * shape.capitalisation
-    word = np.r_[np.ones(vectors, bool), np.tile(filters, len(shape.char_widths)), np.ones(cases, bool)]
-    for layer in model.mixers[: shape.highway_layers]:
-        yield from ((weight, [word] * len(weight.shape)) for weight in layer.weights)
-    if shape.projection:
-        projected = np.arange(shape.projection) < old["projection"]
-        yield model.mixers[-1].kernel, [word, projected]
-        word = projected
-    inputs = np.r_[word, np.ones(model.placed_size - model.word_size, bool)]
-    if shape.encoder == "window":
-        yield from ((model.hidden.kernel, [inputs, units]), (model.hidden.bias, [units]))
-        return
-    for kernel, recurrent, bias in model.bilstm.levels:
-        yield from ((kernel, [_ALL, inputs, units]), (recurrent, [_ALL, units, units]), (bias, [_ALL, units]))
-        inputs = units
+def _widen_decoder(
+    old: Pretrained, model: TaggerModel, relatives: dict[str, str | None], kept: Sequence[str], states: Mask
+) -> None:
+    numbers, tags = {tag: number for number, tag in enumerate(bioes_tags(old.labels))}, model.decoder.tags
+    # A type without a relative starts from tag 0, which is O.
+    sources = np.array([numbers.get(f"{tag[:2]}{relatives.get(tag[2:])}", 0) for tag in tags])
+    is_kept = np.array([tag == "O" or tag[2:] in kept for tag in tags])
+    shares_a_kept_type = np.array([relatives.get(tag[2:]) in kept for tag in tags])
+    handicap = ~is_kept * (_RARITY * (sources == 0) + _DEFERENCE * shares_a_kept_type)
+    for head in model.decoder.heads:
+        _embed(head.kernel, old.weights[f"{head.name}/kernel"][:, sources], [states, ALL_OLD], is_kept)
+        _embed(head.bias, old.weights[f"{head.name}/bias"][sources] - handicap, [ALL_OLD], is_kept)
+    for weight, value in model.decoder.stored_transitions(old.weights):
+        if value.ndim:
+            _embed(weight, value[np.ix_(*[sources] * value.ndim)], [ALL_OLD] * value.ndim, is_kept)
+        else:  # All types share it, the kept ones too.
+            weight.assign(value)
+            weight.trainable = False
+
+
+def _copy_context(old: Pretrained, model: TaggerModel, relatives: Sequence[str | None]) -> None:
+    """Give each type its relative's weights for document context, or else the prior."""
+    for weight, values in zip(model.context, prior_context(len(model.labels)), strict=False):
+        stored = old.weights.get(weight.name, values)
+        if stored is not values and stored.ndim == 3:  # The last axis is the type.
+            for number, relative in enumerate(relatives):
+                if relative:
+                    values[:, :, number] = stored[:, :, old.labels.index(relative)]
+            stored = values
+        weight.assign(stored)
 
 
 def _embed(weight: Any, old: NDArray[Any], masks: Sequence[Mask], pinned: Mask) -> None:
-    """Put old values where the `masks` say, each repeated along its axis. Old columns get nothing from new rows."""
+    """Put old values where the `masks` say, and keep the `pinned` columns fixed. Old columns read no new rows."""
     values, masks = weight.numpy(), list(map(np.resize, masks, weight.shape))
     values[..., masks[-1]] = 0
     values[np.ix_(*masks)] = old

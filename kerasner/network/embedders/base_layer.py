@@ -1,0 +1,59 @@
+"""What the embedders' Keras layers share: each distinct word of a batch is embedded once."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from kerasner.layers.types import Tensor
+from kerasner.network.component_layer import ComponentLayer
+from kerasner.network.embedders.base import MATCH_CODES
+
+
+def embedding_table(rows: int, size: int, name: str) -> Any:
+    """Build an embedding table (rows, size) whose values start from the standard normal distribution."""
+    table = keras.layers.Embedding(rows, size, keras.initializers.RandomNormal(stddev=1.0), name=name)
+    table.build()
+    return table
+
+
+class EmbedderLayer(ComponentLayer):
+    """Maps a batch, as `kerasner.models.base.INPUTS` describes it, to (batch, steps, output_size).
+
+    Attributes:
+        word_size: The size of the part of a token's vector that depends on its word alone.
+        categories: The number of categories in the model's lexicons.
+        output_size: The size of a token's whole vector, with the lexicons' columns after the word's.
+    """
+
+    def __init__(self) -> None:
+        super().__init__("embedder")
+
+    def finish_building(self, word_size: int, categories: int) -> None:
+        """Record the sizes, and make the embeddings of the lexicon codes. A subclass calls this last.
+
+        Args:
+            word_size: The size of the vectors that `embed_words` gives.
+            categories: The number of categories in the model's lexicons.
+        """
+        self.word_size, self.categories = word_size, categories
+        self.output_size = word_size + categories * MATCH_CODES
+        if categories:
+            self.matches = embedding_table(categories * MATCH_CODES, MATCH_CODES, "matches")
+        self.built = True
+
+    def embed_words(self, inputs: dict[str, Tensor], training: bool) -> Tensor:
+        """Give a vector for each distinct word of a batch, as (words, word_size)."""
+        raise NotImplementedError
+
+    def call(self, inputs: dict[str, Tensor], training: bool = False) -> Tensor:
+        """Give each token its word's vector and its lexicon features, as (batch, steps, output_size)."""
+        tokens = inputs["tokens"]
+        vectors = tf.gather(self.embed_words(inputs, training), tokens)
+        if not self.categories:
+            return vectors
+        codes = tf.gather(
+            self.matches.embeddings, inputs["matches"] + tf.range(self.categories) * MATCH_CODES
+        )
+        shape = [tf.shape(tokens)[0], tf.shape(tokens)[1], self.output_size - self.word_size]
+        return tf.concat([vectors, tf.reshape(codes, shape)], 2)
