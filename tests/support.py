@@ -111,3 +111,8 @@ def operators(file):
                 yield from nodes(attribute.g)
 
     return [(node.domain, node.op_type) for node in nodes(onnx.load_from_string(file.graph).graph)]
+
+
+def python_examples(page):
+    """The Python code blocks of a page under docs/."""
+    return re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)

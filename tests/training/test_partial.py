@@ -214,12 +214,33 @@ def test_kept_types_keep_their_scores_exactly(write, english):
         model(Encoded(featuriser, words).batch(np.arange(3))[0]).numpy()
         for model, featuriser in ((old, parts.featuriser), (new, prepared.featuriser))
     )
-    np.testing.assert_allclose(after[:, :, list(map(new.crf.tags.index, old.crf.tags))], before, atol=1e-3)
+    np.testing.assert_allclose(
+        after[:, :, list(map(new.decoder.tags.index, old.decoder.tags))], before, atol=1e-3
+    )
+
+
+@pytest.mark.parametrize(("new", "gone"), [("GROUP", []), ("MISC", []), ("person", []), ("org", ["ORG"])])
+def test_a_new_type_replaces_only_an_old_one_of_its_own_name(write, english, new, gone):
+    options = {"train": write(with_snow().replace("WEATHER", new)), "init": "en", "keep_types": True}
+    config = build_config(TaggerConfig, options=options)
+    prepared = prepare(config, load_data(config))
+    assert prepared.labels == sorted({*english.labels, new} - {*gone})
+    if new == "GROUP":
+        model, words = (
+            initial_model(config, prepared),
+            Encoded(prepared.featuriser, [["Microsoft", "grew", "."]]),
+        )
+        assert model.decoder.tags[model.best_tags(words.batch(np.arange(1))[0])[0, 0]] == "S-ORG"
 
 
 @pytest.mark.parametrize(
     "design",
-    [{"layers": 2, "transitions": True}, {"encoder": "window"}, {"encoder": "separate", "layers": 2}],
+    [
+        {"layers": 2, "transitions": True},
+        {"transitions": "shared"},
+        {"encoder": "window"},
+        {"encoder": "separate", "layers": 2},
+    ],
 )
 def test_any_network_can_be_widened(write, tmp_path, design):
 

@@ -4,6 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import log_softmax
 
+from kerasner import Tagger, evaluate
+from kerasner.data.datasets import DEMO
+from kerasner.export.convert import convert_tagger
+from kerasner.export.int8 import quantize
+from kerasner.modelfile.model_file import ModelFile
 from kerasner.models.weights import get_weights
 from kerasner.network.encoders.bilstm_pruning import choose_units
 from kerasner.training.calibration.dev_set import DevSet
@@ -11,7 +16,7 @@ from kerasner.training.loop import Loop
 from kerasner.training.shrinking.pruning import pruned
 from kerasner.training.shrinking.retraining import imitation_loss
 from kerasner.training.tagger.trainer import TaggerTrainer, initial_model
-from support import demo_features
+from support import demo_features, demo_sentences
 
 
 def untrained(**settings):
@@ -61,7 +66,9 @@ def test_imitation_is_best_at_the_same_scores_and_ignores_padding():
 @pytest.fixture(scope="module")
 def finished():
     """Finishes one trained model with other settings."""
-    config, prepared = demo_features(units=16, char_filters=8, epochs=6, learning_rate=0.01, calibrate=False)
+    config, prepared = demo_features(
+        units=16, layers=2, char_filters=8, epochs=6, learning_rate=0.01, calibrate=False
+    )
     list(Loop(trainer := TaggerTrainer(config, prepared)).run())
 
     def finish(**settings):
@@ -79,6 +86,15 @@ def test_retraining_improves_the_smaller_model_and_repeats_exactly(finished):
     assert (model.architecture.units, model.embedder.word_size) == (8, 12)
     assert after < 0.9 * before
     np.testing.assert_equal(get_weights(again), get_weights(model))
+
+
+def test_a_pruned_and_retrained_stack_exports_as_int8(finished):
+    model, _ = finished(narrow_to=12, prune=0.25, retraining=0.2, prune_tolerance=100)
+    sentences = [sentence.tokens for sentence in demo_sentences("dev")]
+    _, spec = convert_tagger(model, demo_features()[1].featuriser, [], sentences)
+    assert (spec.architecture.layers, spec.architecture.units, spec.architecture.projection) == (2, 12, 12)
+    tagger = Tagger(ModelFile.of(quantize(spec, [token for tokens in sentences for token in tokens])))
+    assert evaluate(tagger, DEMO / "dev.conll").f1 > 0.6
 
 
 def test_the_full_model_is_kept_if_the_smaller_one_is_much_worse(finished, capsys):

@@ -55,8 +55,8 @@ class EncoderLayer(ComponentLayer):
         """
         return b""
 
-    def states_of_layers(self, inputs: Tensor, lengths: Tensor) -> list[Tensor]:
-        """Give the states (batch, steps, size) of each layer, from the lowest to the output, without dropout."""
+    def prunable_states(self, inputs: Tensor, lengths: Tensor) -> tuple[list[Tensor], Tensor]:
+        """Give the states (batch, steps, units) of each group of units that is pruned by itself, and the output."""
         raise NotImplementedError
 
     def prune(
@@ -65,7 +65,7 @@ class EncoderLayer(ComponentLayer):
         """Work out the weights of a smaller encoder that behaves like this one.
 
         Args:
-            moments: For each of `states_of_layers`, the second moments (size + 1, size + 1) of its states
+            moments: For each group of `prunable_states`, the second moments (units + 1, units + 1) of its states
                 followed by a constant 1.
             output_kernel: (output_size, tags) The kernel of the output layer.
             units: The `units` setting of the smaller encoder.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import tensorflow as tf
 from numpy.typing import NDArray
 
 from kerasner.layers import StackedBiLSTM
@@ -40,16 +41,19 @@ class BiLSTMEncoderLayer(EncoderLayer):
         """Give the top layer's states (batch, steps, 2 * units)."""
         return self.bilstm(inputs, lengths=lengths, training=training)
 
-    def states_of_layers(self, inputs: Tensor, lengths: Tensor) -> list[Tensor]:
-        """Give each layer's states (batch, steps, 2 * units)."""
-        return self.bilstm.states_of_layers(inputs, lengths)
+    def prunable_states(self, inputs: Tensor, lengths: Tensor) -> tuple[list[Tensor], Tensor]:
+        """Give the states (batch, steps, units) of each direction of each layer, and the output."""
+        layers = self.bilstm.states_of_layers(inputs, lengths)
+        return [direction for states in layers for direction in tf.split(states, 2, 2)], layers[-1]
 
     def prune(
         self, moments: Sequence[NDArray[np.float64]], output_kernel: NDArray[Any], units: int
     ) -> Pruned:
         """Keep `units` in every layer and direction, as `prune_stack` chooses them."""
         layers = [[weight.numpy() for weight in level] for level in self.bilstm.levels]
-        smaller, kernel, shift = prune_stack(layers, moments, output_kernel, units)
+        smaller, kernel, shift = prune_stack(
+            layers, np.split(np.array(moments), len(layers)), output_kernel, units
+        )
         weights = {
             f"{self.bilstm.name}/{variable.name}": value
             for level, values in zip(self.bilstm.levels, smaller, strict=True)

@@ -34,7 +34,7 @@ def prune_stack(
     Args:
         layers: For each layer from the lowest, its kernel (2, inputs, 4 * units), recurrent kernel
             (2, units, 4 * units) and bias (2, 4 * units). The first axis is the direction.
-        moments: For each layer, the second moments (2 * units + 1, 2 * units + 1) of its states and a constant 1.
+        moments: For each layer, the second moments (2, units + 1, units + 1) of each direction's states and a 1.
         output_kernel: (2 * units, tags) The kernel of the output layer, which reads the top layer.
         count: The units to keep.
 
@@ -62,11 +62,9 @@ def _prune_layer(
     """
     units = len(reader) // 2
     directions, readers = [], []
-    for side, (kernel, recurrent, bias) in enumerate(zip(*layer, strict=True)):
-        rows = np.r_[side * units + np.arange(units), 2 * units]
-        above = reader[rows[:-1]]
+    for kernel, recurrent, bias, own_moments, above in zip(*layer, moments, np.split(reader, 2), strict=True):
         importance = above - above.mean(1, keepdims=True) if centred else above
-        kept, estimate = choose_units(moments[np.ix_(rows, rows)], [recurrent, importance], count)
+        kept, estimate = choose_units(own_moments, [recurrent, importance], count)
         gates = np.arange(4 * units).reshape(4, -1)[:, kept].ravel()
         recurrent = estimate @ recurrent[:, gates]
         directions.append((kernel[:, gates], recurrent[:-1], bias[gates] + recurrent[-1]))

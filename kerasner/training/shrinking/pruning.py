@@ -46,13 +46,14 @@ def pruned(model: TaggerModel, share: float, batches: Iterable[Inputs]) -> Tagge
 
 
 def _second_moments(model: TaggerModel, batches: Iterable[Inputs]) -> list[NDArray[np.float64]]:
-    """Give for each layer Σ weight · h hᵀ over all tokens, where h is the token's state followed by a constant 1."""
+    """Give for each group of units Σ weight · h hᵀ over all tokens, where h is the token's state followed by a constant 1."""
 
     def measure(inputs: dict[str, Tensor]) -> Tensor:
         is_real = tf.sequence_mask(inputs["lengths"], tf.shape(inputs["tokens"])[1])
-        layers = model.encoder.states_of_layers(model.embedder(inputs), inputs["lengths"])
-        states = tf.stack([tf.boolean_mask(layer, is_real) for layer in layers])
-        doubt = 1 - tf.reduce_max(tf.nn.softmax(model.emissions(states[-1]) / _TEMPERATURE), 1, keepdims=True)
+        groups, output = model.encoder.prunable_states(model.embedder(inputs), inputs["lengths"])
+        states = tf.stack([tf.boolean_mask(group, is_real) for group in groups])
+        emissions = model.emissions(tf.boolean_mask(output, is_real))
+        doubt = 1 - tf.reduce_max(tf.nn.softmax(emissions / _TEMPERATURE), 1, keepdims=True)
         rows = tf.pad(states, [[0, 0], [0, 0], [0, 1]], constant_values=1)
         return tf.matmul(rows, rows * (doubt + _LEAST_DOUBT), transpose_a=True)
 
