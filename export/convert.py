@@ -89,7 +89,9 @@ def convert_detector(
     )
     vocabulary = Vocabulary.of_words(classes, cased=True, folds_digits=True)
     spec = ModelSpec(description, featuriser, get_weights(model), vocabulary).without_order()
-    model = DetectorModel(**model.arguments() | {"classes": len(spec.weights["output/bias"])})
+    arguments = model.arguments()
+    arguments["classes"] = len(spec.weights["output/bias"])
+    model = DetectorModel(**arguments)
     set_weights(model, spec.weights)
     check_detector(model, spec, sentences)
     return model, spec

@@ -34,7 +34,7 @@ class BaseModel(keras.Model):
 
     def named_weights(self) -> dict[str, Variable]:
         """Give every variable under the name that it has in a model file."""
-        named = {}
+        named: dict[str, Variable] = {}
         for layer in sublayers_of(self):
             if isinstance(layer, ComponentLayer):
                 named |= layer.named_weights()

@@ -46,7 +46,7 @@ def pruned(model: TaggerModel, share: float, batches: Iterable[Inputs]) -> Tagge
 
 
 def _second_moments(model: TaggerModel, batches: Iterable[Inputs]) -> list[NDArray[np.float64]]:
-    """Give for each group of units Σ weight · h hᵀ over all tokens, where h is the token's state followed by a constant 1."""
+    """Give for each group of units Σ weight · h hᵀ over the tokens, where h is the state and then a constant 1."""
 
     def measure(inputs: dict[str, Tensor]) -> Tensor:
         is_real = tf.sequence_mask(inputs["lengths"], tf.shape(inputs["tokens"])[1])

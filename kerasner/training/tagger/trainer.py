@@ -131,9 +131,8 @@ class TaggerTrainer:
     def finished_model(self) -> TaggerModel:
         """Give the model to save: with learnt corrections folded into the int8 tables, made smaller and calibrated."""
         arguments = self.model.arguments()
-        model = TaggerModel(
-            **arguments | {"tables": [table | {"updated": 0} for table in arguments["tables"]]}
-        )
+        arguments["tables"] = [table | {"updated": 0} for table in arguments["tables"]]
+        model = TaggerModel(**arguments)
         set_weights(model, get_weights(self.model))
         for layer, trained in zip(model.embedder.tables, self.model.embedder.tables, strict=True):
             layer.set_vectors(trained.vectors())
