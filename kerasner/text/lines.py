@@ -15,14 +15,19 @@ _USUAL_WRAP = 60
 _RAGGED = 20
 _NARROW = 28
 _SHORT = 50
+_ITEM_WORDS = 4
+"""The most words that a line may have to count as a list's item."""
 
 
-def unwrapped_starts(atoms: Atoms, stops: Array, line_joins: Array) -> Array:
+def unwrapped_starts(atoms: Atoms, stops: Array, line_joins: Array, *, lists: bool) -> Array:
     """Say which atoms start a line that does not go on from the one above.
 
     A program wraps a line when the next word does not fit, so such a line and that word together are about as wide as
     the lines around them. Prose also shows itself by its `stops`, and by lines that start in lower case. At the
     widths at which text is usually wrapped, the first sign is enough.
+
+    With `lists`, two short lines without stops are items of a list even if they start in lower case, unless one of
+    them mixes capitalised and lower-case words as prose does.
     """
     bounds = bounds_at(atoms.lines > 0)
     firsts, lasts = bounds[:-1], bounds[1:] - 1
@@ -62,6 +67,10 @@ def unwrapped_starts(atoms: Atoms, stops: Array, line_joins: Array) -> Array:
     )
     is_unfinished = before(ops.take(atoms.has(Cue.UNFINISHED), lasts))
     goes_on = lower & (has_stop | after(has_stop & attached))
-    in_list = (ops.maximum(above, width) < _NARROW) & ~(has_stop | after(lower & has_stop & attached))
-    ends_here = is_item | is_heading | ~(((wrapped | goes_on) & ~in_list) | is_unfinished)
+    continues = wrapped | goes_on
+    if lists:
+        is_mixed = (totals(atoms.capital, bounds) > 0) & (totals(atoms.first == LOWER, bounds) > 0)
+        is_bare = (totals(~atoms.tight, bounds) <= _ITEM_WORDS) & ~(is_mixed | has_stop)
+        continues = continues & ~(is_bare & before(is_bare) & ~after(lower & has_stop & attached))
+    ends_here = is_item | is_heading | ~(continues | is_unfinished)
     return ops.put(atoms.never, firsts, ends_here)

@@ -13,8 +13,18 @@ _COLUMN_GAP = 3
 _CLOSERS = 3
 
 
-def sentence_starts(atoms: Atoms, joins: Joins, line_joins: Array) -> Array:
-    """Say which atoms start a sentence. `line_joins` marks the characters at which a line was joined to the next."""
+def sentence_starts(atoms: Atoms, joins: Joins, line_joins: Array, *, separators: bool) -> Array:
+    """Say which atoms start a sentence.
+
+    Args:
+        atoms: The text's atoms.
+        joins: Which of them belong to one token.
+        line_joins: Whether a line was joined to the next at each character, (characters,).
+        separators: The `Tokenizer`'s setting of that name.
+
+    Returns:
+        A flag for each atom, (atoms,).
+    """
     stop = atoms.has(Cue.STOP) & ~joins.joined & ~after(joins.joined)
 
     def after_marks() -> list[Array]:
@@ -23,14 +33,15 @@ def sentence_starts(atoms: Atoms, joins: Joins, line_joins: Array) -> Array:
 
     is_unusual = atoms.has(Cue.ELLIPSIS | Cue.WIDE_STOP | Cue.DIVIDER) | (before(stop) & atoms.tight)
     (starts,) = ops.when(is_unusual | joins.abbreviating, after_marks, [before(stop)])
-    starts = with_separators(atoms, starts)
+    if separators:
+        starts = with_separators(atoms, starts)
     lines, is_wide = atoms.lines, atoms.gap >= _COLUMN_GAP
     if ops.on_shortcut(starts):
         return starts | is_wide | (lines > 1)
 
     def line_starts() -> list[Array]:
         stops = stop | atoms.has(Cue.WIDE_STOP) | (joins.abbreviating & after(lines > 1))
-        return [starts | unwrapped_starts(atoms, stops, line_joins)]
+        return [starts | unwrapped_starts(atoms, stops, line_joins, lists=separators)]
 
     is_cell = (lines == 0) & (atoms.tabbed | is_wide)
     return ops.when(lines == 1, line_starts, [starts])[0] | is_cell | (lines > 1)

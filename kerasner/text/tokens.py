@@ -70,6 +70,8 @@ class Tokenizer:
     handles: whether @name and #topic are single tokens.
     abbreviations: lower-case words that keep a full stop after them.
     footnotes: whether a number of up to three digits is split from a capitalised word, as in `Lee12` and `Lee.12`.
+    separators: whether emoji, bullets, markup tags, the closing quote of a value in code, and the lines of a list in
+        lower case end a sentence. This is off for labelled data, whose sentences are its authors' to decide.
     """
 
     joiners: str = JOINERS
@@ -77,6 +79,7 @@ class Tokenizer:
     handles: bool = False
     abbreviations: tuple[str, ...] = ABBREVIATIONS
     footnotes: bool = False
+    separators: bool = False
 
     @classmethod
     def from_json(cls, values: Mapping[str, Any]) -> "Tokenizer":
@@ -114,7 +117,8 @@ class Tokenizer:
             footnotes=self.footnotes,
         )
         starts, ends = ops.keep(joins.starts, ~joins.joined), ops.keep(joins.ends, ~after(joins.joined))
-        bounds = bounds_at(ops.keep(sentence_starts(atoms, joins, line_joins), ~joins.joined))
+        is_start = sentence_starts(atoms, joins, line_joins, separators=self.separators)
+        bounds = bounds_at(ops.keep(is_start, ~joins.joined))
         is_long = sizes_of(bounds) > LONGEST_SENTENCE
         (sentences,) = ops.rarely(is_long, lambda: [cut_to(bounds, LONGEST_SENTENCE)], [bounds])
         return Split(codes, sums, origins, starts, ends, sentences)

@@ -12,7 +12,7 @@ from kerasner.arrays.graph import Graph
 from kerasner.arrays.hashing import code_points
 from kerasner.text.tokens import BREAK, LAST, Tokenizer
 
-TOKENIZER = Tokenizer(joiners=".&'_", footnotes=True)
+TOKENIZER = Tokenizer(joiners=".&'_", footnotes=True, separators=True)
 PARTS = [
     *"\\\\\"'<>/=:{} \n.,ntux1",
     "\\u00e9",
@@ -105,6 +105,12 @@ def test_a_footnote_is_split_from_its_word_only_when_asked():
 def test_short_lines_in_lower_case_are_a_list_unless_they_make_a_sentence():
     assert sentences("ines roca\nbjorn ek\nlima") == ["ines roca", "bjorn ek", "lima"]
     assert sentences("we met ines\nroca there.") == ["we met ines roca there ."]
+    assert sentences("we heard that\nold Ek left") == ["we heard that old Ek left"]
+
+
+def test_by_default_no_separator_ends_a_sentence():
+    assert len(sentences("Ines 🙂 Bjorn <b>Ek</b>", Tokenizer())) == 1
+    assert len(sentences("ines roca\nbjorn ek", Tokenizer())) == 1
 
 
 @pytest.fixture(scope="module")
