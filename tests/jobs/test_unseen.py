@@ -70,11 +70,20 @@ def test_what_teaches_class_0(settings, name, rare_capital):
     assert targets.tolist() == [name, REST + 1, rare_capital, REST]
 
 
-def test_only_common_words_of_the_vocabulary_are_thinned():
-    sentence = Sentence(["the"] * 2000 + ["met"] * 5 + ["glumly"] * 300, [])
+def test_frequent_words_are_subsampled_and_rare_ones_are_not():
+    sentence = Sentence(["the"] * 2000 + ["met"] * 5 + ["glumly"] * 200, [])
     targets = epoch_targets([sentence], ["the", "met"], DetectorConfig(), np.random.default_rng(0))
     assert (targets[:2000] != IGNORED).sum() == pytest.approx(100, abs=30)
     assert IGNORED not in targets[2000:]
+
+
+def test_the_two_shared_classes_are_subsampled_so_that_they_do_not_outweigh_known_words():
+    sentence = Sentence(["Zorn"] * 4000 + ["glumly"] * 4000, [])
+    targets = epoch_targets([sentence], ["met"], DetectorConfig(), np.random.default_rng(0))
+    assert [(targets == shared).sum() for shared in (ENTITY, REST)] == pytest.approx([1000, 1000], abs=100)
+    assert IGNORED not in epoch_targets(
+        [sentence], [], DetectorConfig(thin_above=0), np.random.default_rng(0)
+    )
 
 
 def test_a_detector_s_stored_scores_are_those_that_evaluating_gives(run):

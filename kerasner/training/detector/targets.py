@@ -11,6 +11,9 @@ from kerasner.models.detector import IGNORED
 from kerasner.runtime.detector import ENTITY, REST
 from kerasner.training.detector.classes import classes_of
 
+_SHARED_CLASS_FACTOR = 50
+"""How many times higher the subsampling threshold is for `ENTITY` and `REST` than for the class of a single word."""
+
 
 def epoch_targets(
     sentences: Sequence[Sentence], vocabulary: Sequence[str], config: DetectorConfig, rng: np.random.Generator
@@ -19,7 +22,7 @@ def epoch_targets(
 
     An ordinary word's target is its own class, or `REST` if it is outside the vocabulary. With `learn_entities`, the
     target of an entity's tokens is class 0. Otherwise they are left out of the loss, and `rare_capitals_as_names`
-    trains class 0 on capitalised ordinary words outside the vocabulary. Frequent words are then subsampled.
+    trains class 0 on capitalised ordinary words outside the vocabulary. Frequent classes are then subsampled.
 
     Args:
         sentences: The labelled training sentences.
@@ -39,11 +42,13 @@ def epoch_targets(
 
 
 def _subsampled(targets: NDArray[np.int32], threshold: int, rng: np.random.Generator) -> NDArray[np.int32]:
-    """Subsample frequent words, as word2vec does: the softmax is costly, and "the" is soon learnt.
+    """Subsample frequent classes, as word2vec does with words: the softmax is costly, and "the" is soon learnt.
 
-    Each of a vocabulary word's n occurrences stays in the loss with probability min(1, √(threshold / n)), so that
-    about √(threshold · n) stay. The classes `ENTITY` and `REST` are never subsampled.
+    Each of a class's n tokens stays in the loss with probability min(1, √(threshold / n)), so that about
+    √(threshold · n) stay. `ENTITY` and `REST` each stand for many words, and so have a higher threshold. They must be
+    subsampled too: left whole, they would outweigh the words' own classes, and known words would be flagged.
     """
     _, class_of_token, counts = np.unique(targets, return_inverse=True, return_counts=True)
-    dropped = (targets > REST) & (rng.random(len(targets)) > np.sqrt(threshold / counts[class_of_token]))
-    return np.where(dropped, IGNORED, targets)
+    thresholds = np.where(targets > REST, threshold, threshold * _SHARED_CLASS_FACTOR)
+    is_dropped = rng.random(len(targets)) > np.sqrt(thresholds / counts[class_of_token])
+    return np.where(is_dropped, IGNORED, targets)
