@@ -76,13 +76,13 @@ def _pruned(spec: ModelSpec, max_bytes: int) -> ModelFile:
     def size(file: ModelFile) -> int:
         return len(file.described(reference=[]).to_bytes()) + _ROOM_FOR_REFERENCE
 
-    full, least = size(file := ModelFile.of(spec)), size(ModelFile.of(keep_commonest(spec, 0)))
-    if least > max_bytes:
+    full, smallest = size(file := ModelFile.of(spec)), size(ModelFile.of(keep_commonest(spec, 0)))
+    if smallest > max_bytes:
         raise KerasnerError(
-            f"this model takes {least / 1e6:.2f} MB without any word vectors, so it cannot fit"
+            f"this model takes {smallest / 1e6:.2f} MB without any word vectors, so it cannot fit"
         )
     share = 1.0
     while full > max_bytes:
-        share *= 0.995 * (max_bytes - least) / (full - least)
+        share *= 0.995 * (max_bytes - smallest) / (full - smallest)
         full = size(file := ModelFile.of(keep_commonest(spec, share)))
     return file

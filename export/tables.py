@@ -50,14 +50,14 @@ def _keep_rows(weights: Weights, table: str, rows: NDArray[np.intp]) -> None:
     if f"{table}/choices" in weights:
         exact = weights.pop(f"{table}/exact")
         is_exact, exact_before = np.isin(rows, exact), exact.searchsorted(rows)
-        exact_rows, choices = (
+        exact_rows, quantised_codes = (
             exact_before[is_exact],
             weights.pop(f"{table}/choices")[(rows - exact_before)[~is_exact]],
         )
-        if len(choices):
+        if len(quantised_codes):
             weights |= {
                 f"{table}/exact": np.flatnonzero(is_exact).astype(np.int32),
-                f"{table}/choices": choices,
+                f"{table}/choices": quantised_codes,
             }
     for name in (f"{table}/codes", f"{table}/scales"):
         weights[name] = weights[name][exact_rows]

@@ -55,12 +55,12 @@ class NERHyperModel(keras_tuner.HyperModel):
         config = with_values(self.config(hp), {"epochs": epochs} if epochs else {})
         loop = Loop(TaggerTrainer(config, self._prepared, model))
         loop.history = [Epoch(epoch=n + 1, loss=0.0, dev_f1=None, seconds=0.0) for n in range(initial_epoch)]
-        listeners = keras.callbacks.CallbackList(list(callbacks), add_history=True, model=model)
+        callback_list = keras.callbacks.CallbackList(list(callbacks), add_history=True, model=model)
         model.stop_training = False
-        listeners.on_train_begin()
+        callback_list.on_train_begin()
         for epoch in loop.run():
-            listeners.on_epoch_end(epoch.epoch - 1, {"loss": epoch.loss, "val_f1": epoch.dev_f1})
+            callback_list.on_epoch_end(epoch.epoch - 1, {"loss": epoch.loss, "val_f1": epoch.dev_f1})
             if model.stop_training:
                 break
-        listeners.on_train_end()
+        callback_list.on_train_end()
         return model.history

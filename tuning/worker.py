@@ -19,18 +19,18 @@ from kerasner.tuning.costs import exported_costs
 from kerasner.tuning.proposals import OBJECTIVE
 from kerasner.tuning.space import with_values
 
-_TRIALS = 8
+_TRIALS_PER_PROCESS = 8
 """TensorFlow never frees all that a trial builds, so a process retires after this many."""
-_HEARTBEAT = 3.0
-_PATIENCE = 600.0
+_HEARTBEAT_SECONDS = 3.0
+_RETRY_SECONDS = 600.0
 
 
 def work(base: TaggerConfig, prepared: PreparedData) -> bool:
     """Run a few trials, and tell whether the search is over. KerasTuner's variables name the chief."""
     client = OracleClient(keras_tuner.Oracle(OBJECTIVE))
-    client.stub = _Patient(client.stub)
+    client.stub = _RetryingStub(client.stub)
     trained = 0
-    while trained < _TRIALS:
+    while trained < _TRIALS_PER_PROCESS:
         trial = client.create_trial(client.tuner_id)
         values = trial.hyperparameters.values
         if trial.status == "STOPPED" and "search/message" in values:
@@ -51,16 +51,16 @@ def work(base: TaggerConfig, prepared: PreparedData) -> bool:
 def _attempt(client: Any, trial: Any, base: TaggerConfig, prepared: PreparedData) -> dict[str, Any]:
     started, ended = time.monotonic(), threading.Event()
 
-    def beat() -> None:
-        while not ended.wait(_HEARTBEAT):
+    def send_heartbeats() -> None:
+        while not ended.wait(_HEARTBEAT_SECONDS):
             client.update_trial(trial.trial_id, {}, 0)
 
-    def goes_on(epoch: int, f1: float) -> bool:
+    def should_continue(epoch: int, f1: float) -> bool:
         return bool(client.update_trial(trial.trial_id, {"f1": f1}, epoch).status == "RUNNING")
 
-    threading.Thread(target=beat, daemon=True).start()
+    threading.Thread(target=send_heartbeats, daemon=True).start()
     try:
-        result = _run(trial.hyperparameters.values, base, prepared, goes_on)
+        result = _run(trial.hyperparameters.values, base, prepared, should_continue)
     except ChiefGone:
         raise
     except Exception as error:  # whatever ends one trial must not end the search
@@ -71,7 +71,10 @@ def _attempt(client: Any, trial: Any, base: TaggerConfig, prepared: PreparedData
 
 
 def _run(
-    values: dict[str, Any], base: TaggerConfig, prepared: PreparedData, goes_on: Callable[[int, float], bool]
+    values: dict[str, Any],
+    base: TaggerConfig,
+    prepared: PreparedData,
+    should_continue: Callable[[int, float], bool],
 ) -> dict[str, Any]:
     settings = {name: value for name, value in values.items() if "/" not in name} | {
         "seed": values["search/seed"]
@@ -86,7 +89,7 @@ def _run(
     trainer = TaggerTrainer(config, prepared, model)
     loop = Loop(trainer)
     for epoch in loop.run():
-        if not goes_on(epoch.epoch, epoch.dev_f1 or 0.0):
+        if not should_continue(epoch.epoch, epoch.dev_f1 or 0.0):
             break
     status = "finished" if len(loop.history) == trainer.epochs else "stopped early"
     return {"status": status, "f1": loop.best_epoch.dev_f1, **costs}
@@ -96,7 +99,7 @@ class ChiefGone(KerasnerError):
     """The chief has failed, or no longer answers."""
 
 
-class _Patient:
+class _RetryingStub:
     """A stub whose calls outlast a restart of the chief. The chief takes a repeated call as one."""
 
     def __init__(self, stub: Any) -> None:
@@ -104,7 +107,7 @@ class _Patient:
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         def call(request: Any, **_: Any) -> Any:
-            deadline = time.monotonic() + _PATIENCE
+            deadline = time.monotonic() + _RETRY_SECONDS
             while (left := deadline - time.monotonic()) > 0:
                 try:
                     return getattr(self._stub, name)(request, wait_for_ready=True, timeout=left)
@@ -112,6 +115,6 @@ class _Patient:
                     if error.code() == grpc.StatusCode.UNKNOWN:
                         raise ChiefGone(f"the chief failed: {error.details()}") from None
                     time.sleep(1)
-            raise ChiefGone(f"the chief has not answered for {_PATIENCE / 60:.0f} minutes")
+            raise ChiefGone(f"the chief has not answered for {_RETRY_SECONDS / 60:.0f} minutes")
 
         return call

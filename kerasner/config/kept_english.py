@@ -14,26 +14,26 @@ from kerasner.files import replacing
 from kerasner.modelfile.model_file import ENGLISH
 from kerasner.traits import Trait
 
-_KEPT = Path(".data", "en")
+_COPY_PATH = Path(".data", "en")
 
 
 def keep_english(config: TaggerConfig, folder: Path) -> None:
     """Copy `en` into a run that uses it, so that the run can go on after an upgrade."""
-    if _names_english(dict(config)) and not (folder / _KEPT).exists():
-        _copy(ENGLISH, folder / _KEPT)
+    if _names_english(dict(config)) and not (folder / _COPY_PATH).exists():
+        _copy(ENGLISH, folder / _COPY_PATH)
 
 
 def drop_english(config: TaggerConfig, folder: Path) -> None:
     """Remove a finished run's copy, unless its settings now name that copy."""
     if _names_english(dict(config)):
-        (folder / _KEPT).unlink(missing_ok=True)
+        (folder / _COPY_PATH).unlink(missing_ok=True)
         with suppress(OSError):
-            (folder / _KEPT).parent.rmdir()
+            (folder / _COPY_PATH).parent.rmdir()
 
 
 def with_english(stored: Mapping[str, Any], file: Path) -> dict[str, Any]:
     """Give stored settings with `en` as the copy that their run kept, or else as the model of this release."""
-    kept = file.parent / _KEPT
+    kept = file.parent / _COPY_PATH
     if _names_english(stored) and kept.exists() and not filecmp.cmp(kept, ENGLISH, shallow=False):
         return _renamed(stored, "en", str(kept.resolve()))
     if stored.get("init") != "en" or "format" not in stored:
@@ -49,12 +49,12 @@ def given_first_english(
     """Check that an interrupted run of format 1 can have its `en`, and keep the file if `options` give it."""
     if stored.get("format") != 1 or not _names_english(stored):
         return dict(options)
-    for model in map(str, [options.get("init", ""), *_listed(options.get("vectors"))]):
+    for model in map(str, [options.get("init", ""), *_as_list(options.get("vectors"))]):
         if model.lower().endswith(".onnx"):
-            _copy(Path(model), folder / _KEPT)
-            return _renamed(options, model, str((folder / _KEPT).resolve()))
-    if (folder / _KEPT).exists():
-        return _renamed(options, "en", str((folder / _KEPT).resolve()))
+            _copy(Path(model), folder / _COPY_PATH)
+            return _renamed(options, model, str((folder / _COPY_PATH).resolve()))
+    if (folder / _COPY_PATH).exists():
+        return _renamed(options, "en", str((folder / _COPY_PATH).resolve()))
     again = "".join(f" --vectors {name}" for name in _renamed(stored, "en", "FILE.onnx").get("vectors", []))
     raise KerasnerError(
         f"{folder} was started from the English model of kerasner 0.1, which this release has replaced. Take "
@@ -65,12 +65,12 @@ def given_first_english(
 
 def say_if_replaced(stored: Mapping[str, Any], file: Path) -> None:
     """Tell the user when settings of format 1 name `en`."""
-    if stored.get("format") == 1 and _names_english(stored) and not (file.parent / _KEPT).exists():
+    if stored.get("format") == 1 and _names_english(stored) and not (file.parent / _COPY_PATH).exists():
         say(f"{file} names en, which is now a new model with 17 types, so results will differ")
 
 
 def _names_english(settings: Mapping[str, Any]) -> bool:
-    return "en" in (settings.get("init"), *_listed(settings.get("vectors")))
+    return "en" in (settings.get("init"), *_as_list(settings.get("vectors")))
 
 
 def _renamed(settings: Mapping[str, Any], old: str, new: str) -> dict[str, Any]:
@@ -78,11 +78,11 @@ def _renamed(settings: Mapping[str, Any], old: str, new: str) -> dict[str, Any]:
     if str(settings.get("init")) == old:
         result["init"] = new
     if "vectors" in settings:
-        result["vectors"] = [new if str(name) == old else name for name in _listed(settings["vectors"])]
+        result["vectors"] = [new if str(name) == old else name for name in _as_list(settings["vectors"])]
     return result
 
 
-def _listed(value: Any) -> list[Any]:
+def _as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
 
 

@@ -80,7 +80,7 @@ def export_model(
     check_output(output, [source, *paths_in(dev)])
     original = Tagger(file := ModelFile.read(model))
     if dev is None:
-        gold = _own_answers(original)
+        gold = _self_labelled_sample(original)
     else:
         gold = read_gold(dev, original.labels, tokenizer=original.tokenizer, **reading)
     start_tensorflow()
@@ -100,7 +100,7 @@ def export_model(
     return Exported(output, len(file.to_bytes()), Loss(before / 100, after / 100, on_dev=dev is not None))
 
 
-def _own_answers(tagger: Tagger) -> list[Document]:
+def _self_labelled_sample(tagger: Tagger) -> list[Document]:
     """Label the demo corpus with the model itself, to stand in for a dev set."""
     passages = predict(tagger, [Document([s]) for part in load_dataset("demo") for s in sentences_of(part)])
     return [Document([Sentence(passage.sentence.tokens, list(passage.predicted))]) for passage in passages]

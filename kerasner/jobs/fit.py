@@ -45,8 +45,8 @@ def fit_once(
 
     The model stays in `store`, a folder for this `config` alone, so that an interruption loses only one.
     """
-    own = replace(data, splits=Splits(documents, [], []))
-    if not (path := store / f"{own.fingerprint()}.onnx").exists():
+    subset = replace(data, splits=Splits(documents, [], []))
+    if not (path := store / f"{subset.fingerprint()}.onnx").exists():
         with progress(title, 1) as advance:
-            fit(config, own, advance).write(path)
+            fit(config, subset, advance).write(path)
     return Tagger.load(path)

@@ -192,7 +192,11 @@ def _measures_dev_f1(data: TrainingData) -> bool:
 
 
 def _fingerprints(data: TrainingData) -> dict[str, str]:
-    parts = {"training": data.splits.train + data.taught, "dev": data.splits.dev, "test": data.splits.test}
+    parts = {
+        "training": data.splits.train + data.teacher_labelled,
+        "dev": data.splits.dev,
+        "test": data.splits.test,
+    }
     return {name: fingerprint_of(documents) for name, documents in parts.items()}
 
 

@@ -16,20 +16,20 @@ _KERAS_BIAS = (0.0, 1.0, 0.0, 0.0)
 
 
 def _add_weights(
-    layer: Any, level: int, count: int, size: int, units: int, gate_bias: Sequence[float] = _KERAS_BIAS
+    layer: Any, number: int, count: int, size: int, units: int, gate_bias: Sequence[float] = _KERAS_BIAS
 ) -> list[Any]:
     """Kernel, recurrent kernel and bias for `count` LSTMs, by default started as Keras starts one."""
 
-    def each(name: str) -> Any:
+    def stacked(name: str) -> Any:
         return lambda shape, dtype: tf.stack(
             [keras.initializers.get(name)(shape[1:], dtype) for _ in range(count)]
         )
 
     bias = np.tile(np.repeat(gate_bias, units), (count, 1))
     return [
-        layer.add_weight((count, size, 4 * units), each("glorot_uniform"), name=f"kernel_{level}"),
-        layer.add_weight((count, units, 4 * units), each("orthogonal"), name=f"recurrent_kernel_{level}"),
-        layer.add_weight(bias.shape, lambda _, dtype: tf.constant(bias, dtype), name=f"bias_{level}"),
+        layer.add_weight((count, size, 4 * units), stacked("glorot_uniform"), name=f"kernel_{number}"),
+        layer.add_weight((count, units, 4 * units), stacked("orthogonal"), name=f"recurrent_kernel_{number}"),
+        layer.add_weight(bias.shape, lambda _, dtype: tf.constant(bias, dtype), name=f"bias_{number}"),
     ]
 
 
@@ -53,12 +53,12 @@ class StackedBiLSTM(keras.layers.Layer):
     def build(self, input_shape: Shape) -> None:
         """Make the weights for inputs of this shape."""
         sizes = [input_shape[-1]] + [self.units * (1 if self.separate else 2)] * (self.depth - 1)
-        self.levels = [_add_weights(self, level, 2, size, self.units) for level, size in enumerate(sizes)]
+        self.levels = [_add_weights(self, layer, 2, size, self.units) for layer, size in enumerate(sizes)]
 
     @property
     def kernels(self) -> list[Any]:
         """Every layer's kernel and recurrent kernel."""
-        return [matrix for level in self.levels for matrix in level[:2]]
+        return [matrix for layer in self.levels for matrix in layer[:2]]
 
     def call(
         self, inputs: Tensor, lengths: Tensor = None, mask: Tensor = None, training: bool = False
@@ -88,15 +88,15 @@ class StackedBiLSTM(keras.layers.Layer):
         sentence, step, ends = tf.range(batch), tf.range(steps)[:, None], lengths[None]
         # The position that each direction reads at each step: (2, steps, batch). One gather each way is
         # much cheaper than reversing, stacking and transposing.
-        read = tf.stack([tf.tile(step, [1, batch]), tf.where(step < ends, ends - 1 - step, step)])
-        into = sentence * steps + read
-        back = tf.transpose((tf.range(2)[:, None, None] * steps + read) * batch + sentence)
+        positions = tf.stack([tf.tile(step, [1, batch]), tf.where(step < ends, ends - 1 - step, step)])
+        to_time_major = sentence * steps + positions
+        to_batch_major = tf.transpose((tf.range(2)[:, None, None] * steps + positions) * batch + sentence)
         joined, states, results = inputs, None, []
         for weights in self.levels:
             if states is None or not self.separate:
-                states = tf.gather(tf.reshape(joined, [-1, weights[0].shape[1]]), into)
+                states = tf.gather(tf.reshape(joined, [-1, weights[0].shape[1]]), to_time_major)
             states = self.dropout(lstm(states, *weights), training=training)
-            joined = tf.gather(tf.reshape(states, [-1, self.units]), back)
+            joined = tf.gather(tf.reshape(states, [-1, self.units]), to_batch_major)
             joined = tf.reshape(joined, [batch, steps, 2 * self.units])
             results.append(joined)
         return results
@@ -107,13 +107,13 @@ class StackedBiLSTM(keras.layers.Layer):
 
     def get_config(self) -> dict[str, Any]:
         """Give the arguments that build this layer again."""
-        own = {
+        arguments = {
             "units": self.units,
             "layers": self.depth,
             "dropout": self.dropout.rate,
             "separate": self.separate,
         }
-        return {**super().get_config(), **own}
+        return {**super().get_config(), **arguments}
 
 
 @keras.saving.register_keras_serializable("kerasner")
@@ -140,13 +140,13 @@ class StackedLSTM(keras.layers.Layer):
         """Make the weights for inputs of this shape."""
         sizes = [input_shape[-1]] + [self.units] * (self.depth - 1)
         self.levels = [
-            _add_weights(self, level, 1, size, self.units, self.gate_bias) for level, size in enumerate(sizes)
+            _add_weights(self, layer, 1, size, self.units, self.gate_bias) for layer, size in enumerate(sizes)
         ]
 
     @property
     def kernels(self) -> list[Any]:
         """Every layer's kernel and recurrent kernel."""
-        return [matrix for level in self.levels for matrix in level[:2]]
+        return [matrix for layer in self.levels for matrix in layer[:2]]
 
     def call(self, inputs: Tensor, training: bool = False) -> Tensor:
         """Read each sentence from left to right."""

@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from kerasner.layers.types import Shape, Tensor
 
-_NEVER = -1e9
+_PADDING_SCORE = -1e9
 _TYPE_SIZE = 4
 
 
@@ -104,7 +104,7 @@ def _pool_padded(words: Tensor, table: Tensor, kernel: Tensor, width: int) -> Te
     size, filters = table.shape[1], kernel.shape[1]
     marked = tf.concat([table, np.eye(table.shape[0], 1, dtype=np.float32)], 1)
     penalty = np.zeros((width, 1, filters), np.float32)
-    penalty[(width - 1) // 2] = _NEVER
+    penalty[(width - 1) // 2] = _PADDING_SCORE
     wider = tf.reshape(tf.concat([tf.reshape(kernel, [width, size, filters]), penalty], 1), [-1, filters])
     scores = _convolve(tf.transpose(_windows(words, width), [1, 0, 2]), marked, wider)
     return tf.reduce_max(tf.reshape(scores, [tf.shape(words)[1], -1, filters]), 0)
@@ -112,6 +112,8 @@ def _pool_padded(words: Tensor, table: Tensor, kernel: Tensor, width: int) -> Te
 
 def _pool_packed(words: Tensor, table: Tensor, kernel: Tensor, width: int) -> Tensor:
     """The same result, without any work on padding."""
-    real = tf.where(words > 0)
-    scores = _convolve(tf.gather_nd(_windows(words, width), real), table, kernel)
-    return tf.maximum(tf.math.unsorted_segment_max(scores, real[:, 0], tf.shape(words)[0]), _NEVER)
+    positions = tf.where(words > 0)
+    scores = _convolve(tf.gather_nd(_windows(words, width), positions), table, kernel)
+    return tf.maximum(
+        tf.math.unsorted_segment_max(scores, positions[:, 0], tf.shape(words)[0]), _PADDING_SCORE
+    )

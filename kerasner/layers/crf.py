@@ -78,9 +78,9 @@ class CRF(keras.layers.Layer):
 
     def call(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
         """Pack the emissions, the mask and the transition scores into one tensor for `loss` and `decode`."""
-        real = tf.ones_like(inputs[:, :, 0]) if mask is None else tf.cast(mask, inputs.dtype)
-        moves = tf.tile(self.transition_matrix()[None], [tf.shape(inputs)[0], 1, 1])
-        return tf.concat([tf.concat([inputs, real[:, :, None]], 2), moves], 1)
+        is_token = tf.ones_like(inputs[:, :, 0]) if mask is None else tf.cast(mask, inputs.dtype)
+        transitions = tf.tile(self.transition_matrix()[None], [tf.shape(inputs)[0], 1, 1])
+        return tf.concat([tf.concat([inputs, is_token[:, :, None]], 2), transitions], 1)
 
     def compute_mask(self, inputs: Tensor, previous_mask: Tensor = None) -> None:
         """Pass on no mask, since the output carries its own."""
@@ -99,31 +99,31 @@ class CRF(keras.layers.Layer):
     @keras.saving.register_keras_serializable("kerasner", name="crf_loss")
     def loss(tags: Tensor, outputs: Tensor) -> Tensor:
         """Give each sentence's negative log-likelihood, for tag numbers (batch, steps)."""
-        emissions, mask, moves = _unpack(outputs)
+        emissions, mask, transitions = _unpack(outputs)
         align, _, lengths = align_left(emissions, mask)
-        return -_log_likelihood(align(emissions), moves, align(tags), lengths)
+        return -_log_likelihood(align(emissions), transitions, align(tags), lengths)
 
     @staticmethod
     def decode(outputs: Tensor) -> Tensor:
         """Give the best tags (batch, steps) from the layer's output, with 0 for padding."""
-        emissions, mask, moves = _unpack(outputs)
+        emissions, mask, transitions = _unpack(outputs)
         align, restore, lengths = align_left(emissions, mask)
-        return restore(_viterbi(align(emissions), moves, lengths))
+        return restore(_viterbi(align(emissions), transitions, lengths))
 
 
 def _unpack(outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     outputs = tf.convert_to_tensor(outputs)
     size = outputs.shape[-1]
-    moves = tf.ensure_shape(outputs[0, -size:], (size, size))
-    return outputs[:, :-size, :-1], outputs[:, :-size, -1] > 0, moves
+    transitions = tf.ensure_shape(outputs[0, -size:], (size, size))
+    return outputs[:, :-size, :-1], outputs[:, :-size, -1] > 0, transitions
 
 
-def _log_likelihood(emissions: Tensor, moves: Tensor, tags: Tensor, lengths: Tensor) -> Tensor:
+def _log_likelihood(emissions: Tensor, transitions: Tensor, tags: Tensor, lengths: Tensor) -> Tensor:
     scores = chain.with_boundary(emissions, lengths)
-    return chain.path_score(scores, moves, tf.cast(tags, tf.int32), lengths) - chain.log_partition(
-        scores, moves
+    return chain.path_score(scores, transitions, tf.cast(tags, tf.int32), lengths) - chain.log_partition(
+        scores, transitions
     )
 
 
-def _viterbi(emissions: Tensor, moves: Tensor, lengths: Tensor) -> Tensor:
-    return chain.viterbi(chain.with_boundary(emissions, lengths), moves) % (moves.shape[0] - 1)
+def _viterbi(emissions: Tensor, transitions: Tensor, lengths: Tensor) -> Tensor:
+    return chain.viterbi(chain.with_boundary(emissions, lengths), transitions) % (transitions.shape[0] - 1)

@@ -13,9 +13,11 @@ def align_left(
     """Give a function that moves the real steps to the front, its inverse, and the lengths."""
     if mask is None:
         return tf.identity, tf.identity, tf.fill(tf.shape(inputs)[:1], tf.shape(inputs)[1])
-    real = tf.cast(mask, tf.int32)
-    lengths = tf.reduce_sum(real, 1)
-    targets = tf.where(real > 0, tf.cumsum(real, 1), lengths[:, None] + tf.cumsum(1 - real, 1)) - 1
+    is_token = tf.cast(mask, tf.int32)
+    lengths = tf.reduce_sum(is_token, 1)
+    targets = (
+        tf.where(is_token > 0, tf.cumsum(is_token, 1), lengths[:, None] + tf.cumsum(1 - is_token, 1)) - 1
+    )
     sources = tf.argsort(targets, 1)
     return (
         lambda x: tf.gather(x, sources, batch_dims=1),

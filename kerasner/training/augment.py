@@ -17,7 +17,7 @@ def replace_names(sentence: Sentence, substitute: Callable[[list[str], str], lis
     """
     tokens: list[str] = []
     spans, done, uncertain = [], 0, sentence.uncertain or {}
-    moved = {at: at for at in uncertain}
+    new_positions = {at: at for at in uncertain}
     for start, end, label in sentence.spans:
         tokens += sentence.tokens[done:start]
         name = sentence.tokens[start:end]
@@ -25,20 +25,24 @@ def replace_names(sentence: Sentence, substitute: Callable[[list[str], str], lis
             name = substitute(name, label)
         spans.append(Span(len(tokens), len(tokens) + len(name), label))
         tokens += name
-        moved |= {at: at + len(tokens) - end for at in uncertain if at >= end}
+        new_positions |= {at: at + len(tokens) - end for at in uncertain if at >= end}
         done = end
-    uncertain = {moved[at]: weights for at, weights in uncertain.items()}
+    uncertain = {new_positions[at]: weights for at, weights in uncertain.items()}
     return Sentence(tokens + sentence.tokens[done:], spans, uncertain=uncertain or None)
 
 
 def favour_entities(examples: Sequence[Example], share: float, rng: random.Random) -> Sequence[Example]:
     """Repeat sentences with entities, each in place of one without, until they make up `share`."""
-    named = [example for example in examples if example.sentence.spans]
-    repeats = min(int(share * len(examples)) - len(named), len(named))
+    with_entities = [example for example in examples if example.sentence.spans]
+    repeats = min(int(share * len(examples)) - len(with_entities), len(with_entities))
     if repeats <= 0:
         return examples
-    plain = [example for example in examples if not example.sentence.spans]
-    return named + rng.sample(named, repeats) + rng.sample(plain, len(plain) - repeats)
+    without_entities = [example for example in examples if not example.sentence.spans]
+    return (
+        with_entities
+        + rng.sample(with_entities, repeats)
+        + rng.sample(without_entities, len(without_entities) - repeats)
+    )
 
 
 class Augmenter:

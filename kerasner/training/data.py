@@ -35,12 +35,12 @@ class TrainingData:
     splits: Splits
     tokenizer: Tokenizer
     sources: list[Source] = field(default_factory=list)
-    taught: list[Document] = field(default_factory=list)
+    teacher_labelled: list[Document] = field(default_factory=list)
     whole: list[Document] = field(default_factory=list)
 
     def fingerprint(self) -> str:
         """Return a hash of the sentences and labels that training sees, which is all but the test set."""
-        return fingerprint_of(self.splits.train + self.splits.dev + self.taught)
+        return fingerprint_of(self.splits.train + self.splits.dev + self.teacher_labelled)
 
 
 def fingerprint_of(documents: list[Document]) -> str:

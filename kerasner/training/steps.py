@@ -25,7 +25,7 @@ _OPTIMIZERS = {
 }
 
 
-def cosine_pace(done: float) -> float:
+def cosine_schedule(done: float) -> float:
     """Give the share of the learning rate to use: a short warm-up, then a cosine down to 0."""
     return min(done / _WARM_UP, (1 + math.cos(math.pi * done)) / 2)
 
@@ -39,9 +39,9 @@ def per_token(function: Any, encoded: Encoded) -> NDArray[Any]:
     """Run a compiled function that gives (batch, steps, ...), and lay all tokens' results end to end."""
     order, results = [], []
     for inputs, places in encoded.in_order():
-        real = np.arange(places.shape[1]) < inputs["lengths"][:, None]
-        order.append(places[real])
-        results.append(function(inputs).numpy()[real])
+        is_token = np.arange(places.shape[1]) < inputs["lengths"][:, None]
+        order.append(places[is_token])
+        results.append(function(inputs).numpy()[is_token])
     return np.concatenate(results)[np.concatenate(order).argsort()]
 
 
@@ -70,8 +70,8 @@ class Step:
         sparse = model.word_corrections()
         dense = without(model.trainable_weights, sparse)
         self.optimizer = _OPTIMIZERS[optimizer](weight_decay=weight_decay or None)
-        self.optimizer.exclude_from_weight_decay(others := without(dense, kernels_of(model)))
-        anchors = [(kernel, tf.constant(kernel.numpy())) for kernel in without(dense, others) if anchoring]
+        self.optimizer.exclude_from_weight_decay(undecayed := without(dense, kernels_of(model)))
+        anchors = [(kernel, tf.constant(kernel.numpy())) for kernel in without(dense, undecayed) if anchoring]
         self.optimizer.build(dense)
         self._means = [(weight, tf.Variable(weight.numpy())) for weight in dense if averages]
         self._steps = 0

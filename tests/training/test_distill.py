@@ -70,7 +70,7 @@ def test_the_teacher_s_text_is_split_as_the_labelled_data_is(teacher, write):
     gold = write("Ulo B-NAME\n- O\nled O\n\n" * 12, "train.txt")
     options = {"teacher": teacher, "text": [write("Kest-born ones")], "train": gold, "dev": gold}
     data = load_data(build_config(TaggerConfig, options=options))
-    assert data.taught[0].sentences[0].tokens == ["Kest", "-", "born", "ones"]
+    assert data.teacher_labelled[0].sentences[0].tokens == ["Kest", "-", "born", "ones"]
 
 
 def test_a_teacher_without_a_fast_tokeniser_is_refused(teacher, write, tmp_path):
@@ -85,7 +85,7 @@ def test_with_gold_data_the_types_must_agree_and_dev_stays_unseen(teacher, write
     with pytest.raises(KerasnerError, match="differ"):
         load_data(build_config(TaggerConfig, options=options | {"dataset": "demo"}))
     gold = {"train": write("Vell B-name\n", "train.txt"), "dev": write("Ulo B-name\nran O\n", "dev.txt")}
-    (taught,) = load_data(build_config(TaggerConfig, options=options | gold)).taught[0].sentences
+    (taught,) = load_data(build_config(TaggerConfig, options=options | gold)).teacher_labelled[0].sentences
     assert (taught.tokens, taught.tags) == (["Kest", "sat"], ["B-name", "O"])
 
 

@@ -14,7 +14,7 @@ from kerasner.network.encoders.bilstm_pruning import choose_units
 from kerasner.training.calibration.dev_set import DevSet
 from kerasner.training.loop import Loop
 from kerasner.training.shrinking.pruning import pruned
-from kerasner.training.shrinking.retraining import imitation_loss
+from kerasner.training.shrinking.retraining import distillation_loss
 from kerasner.training.tagger.trainer import TaggerTrainer, initial_model
 from support import demo_features, demo_sentences
 
@@ -56,11 +56,11 @@ def test_a_model_with_nothing_to_prune_stays_as_it_is(settings, share):
     assert pruned(model, share, batches) is model
 
 
-def test_imitation_is_best_at_the_same_scores_and_ignores_padding():
+def test_distillation_is_best_at_the_same_scores_and_ignores_padding():
     scores, other = np.random.default_rng(0).normal(size=(2, 1, 3, 5)).astype(np.float32)
-    least, padded = imitation_loss(scores, scores, [2]), np.concatenate([scores[:, :2], other[:, 2:]], 1)
-    assert float(imitation_loss(padded + 1, scores, [2])) == pytest.approx(float(least))
-    assert imitation_loss(other, scores, [2]) > least
+    least, padded = distillation_loss(scores, scores, [2]), np.concatenate([scores[:, :2], other[:, 2:]], 1)
+    assert float(distillation_loss(padded + 1, scores, [2])) == pytest.approx(float(least))
+    assert distillation_loss(other, scores, [2]) > least
 
 
 @pytest.fixture(scope="module")

@@ -21,11 +21,11 @@ from kerasner.training.tagger.targets import tag_numbers
 Entities = list[dict[Span, float]]
 """Each sentence's predicted entities, with their scores."""
 
-_LARGE = 200
+_LARGE_ENTITY_COUNT = 200
 """With fewer entities than this, small differences in dev F1 are luck."""
-_MOST_UNKNOWN = 0.05
+_MAX_UNKNOWN_SHARE = 0.05
 """Calibration and context read a dev set's unknown tokens as O, so they are not fitted on one with more of them."""
-_SUREST = 1e-6
+_MIN_PROBABILITY = 1e-6
 
 
 class DevSet:
@@ -40,9 +40,9 @@ class DevSet:
         self.sentences, text = [example.sentence for example in data.dev], data.encoded_dev.text
         self.tags = self.order.argsort()[tag_numbers(self.sentences, model.labels)]
         self._bounds, self.entity_count = bounds_of(text.lengths), labels_of(self.sentences).total()
-        self.is_large = self.entity_count >= _LARGE
+        self.is_large = self.entity_count >= _LARGE_ENTITY_COUNT
         unknown = sum(len(sentence.uncertain or ()) for sentence in self.sentences)
-        self.can_fit = bool(self.sentences) and unknown <= _MOST_UNKNOWN * len(self.tags)
+        self.can_fit = bool(self.sentences) and unknown <= _MAX_UNKNOWN_SHARE * len(self.tags)
         self._network = compiled(lambda inputs: model(inputs))
         words = Words.of(text.words).normalised().lower().keys()[text.tokens]
         self.keys = pooling_keys(words, np.repeat(self._encoded.documents, text.lengths), self._bounds)
@@ -74,17 +74,19 @@ class DevSet:
 
     def f1(self, entities: Entities) -> float:
         """Give seqeval's F1."""
-        found = [to_iob2(own, len(s.tokens)) for own, s in zip(entities, self.sentences, strict=True)]
+        found = [
+            to_iob2(predicted, len(s.tokens)) for predicted, s in zip(entities, self.sentences, strict=True)
+        ]
         return float(f1_score([sentence.tags for sentence in self.sentences], found, zero_division=0))
 
     def log_loss(self, entities: Entities) -> float:
         """Give the mean log loss of the entities' scores, as probabilities of being right."""
-        chances = [
+        probabilities = [
             score if span in sentence.spans else 1 - score
-            for own, sentence in zip(entities, self.sentences, strict=True)
-            for span, score in own.items()
+            for predicted, sentence in zip(entities, self.sentences, strict=True)
+            for span, score in predicted.items()
         ]
-        return float(-np.log(np.maximum(chances, _SUREST)).sum() / max(len(chances), 1))
+        return float(-np.log(np.maximum(probabilities, _MIN_PROBABILITY)).sum() / max(len(probabilities), 1))
 
     def noise(self, score: float) -> float:
         """Give two standard errors of an F1 on a small dev set, and 0 on a large one."""

@@ -13,12 +13,12 @@ from kerasner.training.calibration.dev_set import DevSet, Entities
 
 # Of factors that do equally well, the first is taken.
 _FACTORS = sorted(np.linspace(0.55, 1.2, 14).round(2).tolist(), key=lambda factor: abs(factor - 1))
-_USUAL, _SPREAD = 0.6, 0.2
+_PRIOR_MEDIAN, _PRIOR_SIGMA = 0.6, 0.2
 """A small dev set says little about the sharpness, which is then held near the usual one by a log-normal prior."""
 _BONUSES = (0.0, 0.6, 1.2, 1.8, 2.4, 3.0)
-_STRENGTHS = (0.5, 0.25, 0.75, 0.0)
+_CONTEXT_SCALES = (0.5, 0.25, 0.75, 0.0)
 _CLEAR_GAIN = 0.002
-_LEAST_SCORE = 0.42
+_MINIMUM_SCORE_PER_F1 = 0.42
 """Times the dev F1. An entity raises F1 only if its chance of being right is over half of F1, and new text has less."""
 
 
@@ -34,7 +34,9 @@ def fit_on_dev(dev: DevSet, *, calibrate: bool) -> None:
                 model.scale_scores(factor := best_inverse_temperature(dev, emissions, context))
                 emissions, context = factor * emissions, context.times(factor)
         if calibrate and dev.is_large:
-            model.least_score = _least_score(dev, dev.entities(emissions, context if model.context else None))
+            model.least_score = _minimum_score(
+                dev, dev.entities(emissions, context if model.context else None)
+            )
     for weight, value in zip(model.context, context, strict=False):
         weight.assign(value)
 
@@ -45,8 +47,10 @@ def best_inverse_temperature(
     """Give the factor on all scores, or inverse temperature, at which they best tell if an entity is right."""
 
     def loss(factor: float) -> float:
-        surprise = (math.log(factor * dev.model.inverse_temperature.numpy() / _USUAL) / _SPREAD) ** 2 / 2
-        prior = 0 if dev.is_large else surprise / max(dev.entity_count, 1)
+        negative_log_prior = (
+            math.log(factor * dev.model.inverse_temperature.numpy() / _PRIOR_MEDIAN) / _PRIOR_SIGMA
+        ) ** 2 / 2
+        prior = 0 if dev.is_large else negative_log_prior / max(dev.entity_count, 1)
         return dev.log_loss(dev.entities(emissions, context, factor)) + prior
 
     return float(min(_FACTORS, key=loss))
@@ -67,33 +71,33 @@ def _best_context(dev: DevSet, emissions: NDArray[np.float32]) -> ContextWeights
     """With full transitions, a token's own scores are no probabilities, so only the strength of the prior is chosen."""
     if dev.model.components.decoder.has_token_probabilities:
         return fit_context(emissions, dev.keys, dev.tags)
-    choices = map(prior_context(len(dev.model.labels)).times, _STRENGTHS)
+    choices = map(prior_context(len(dev.model.labels)).times, _CONTEXT_SCALES)
     return max(choices, key=lambda context: dev.f1(dev.entities(emissions, context)))
 
 
-def _least_score(dev: DevSet, entities: Entities) -> float:
+def _minimum_score(dev: DevSet, entities: Entities) -> float:
     """A model whose scores are too low would lose right entities, so it gets no least score."""
     f1 = dev.f1(entities)
-    least = round(_LEAST_SCORE * f1, 3)
-    kept = [{span: score for span, score in own.items() if score >= least} for own in entities]
-    return least if dev.f1(kept) > f1 - _CLEAR_GAIN else 0.0
+    minimum = round(_MINIMUM_SCORE_PER_F1 * f1, 3)
+    kept = [{span: score for span, score in predicted.items() if score >= minimum} for predicted in entities]
+    return minimum if dev.f1(kept) > f1 - _CLEAR_GAIN else 0.0
 
 
 def _calibrated(dev: DevSet) -> NDArray[np.float32]:
     """The bonus is sought among calibrated scores. It changes the probabilities, so they are fitted again."""
     model = dev.model
 
-    def sharpened(emissions: NDArray[np.float32]) -> NDArray[np.float32]:
+    def temperature_scaled(emissions: NDArray[np.float32]) -> NDArray[np.float32]:
         model.scale_scores(factor := best_inverse_temperature(dev, emissions))
         return factor * emissions
 
-    emissions = sharpened(dev.emissions())
-    opens = np.array(list(map(starts_entity, model.decoder.tags)), np.float32)
+    emissions = temperature_scaled(dev.emissions())
+    is_start = np.array(list(map(starts_entity, model.decoder.tags)), np.float32)
 
     def with_bonus(bonus: float) -> NDArray[np.float32]:
-        return emissions + np.float32(bonus) * opens[dev.order]
+        return emissions + np.float32(bonus) * is_start[dev.order]
 
     if dev.is_large and (bonus := best_entity_bonus(lambda bonus: dev.f1(dev.entities(with_bonus(bonus))))):
-        model.decoder.heads[0].bias.assign_add(bonus * opens / model.inverse_temperature.numpy())
-        return sharpened(with_bonus(bonus))
+        model.decoder.heads[0].bias.assign_add(bonus * is_start / model.inverse_temperature.numpy())
+        return temperature_scaled(with_bonus(bonus))
     return emissions

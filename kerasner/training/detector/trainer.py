@@ -19,7 +19,7 @@ from kerasner.training.detector.data import ordinary_words, with_random_names
 from kerasner.training.detector.targets import epoch_targets
 from kerasner.training.features import load_lexicons, word_counts
 from kerasner.training.loop import Epoch
-from kerasner.training.steps import Step, compiled, cosine_pace, per_token
+from kerasner.training.steps import Step, compiled, cosine_schedule, per_token
 
 
 class DetectorTrainer:
@@ -91,7 +91,7 @@ class DetectorTrainer:
             inputs, token_indices = encoded.batch(batch)
             done = (epoch + (number + 0.5) / len(batches)) / self.epochs
             factor = (
-                cosine_pace(done) if config.schedule == "cosine" else 0.5 ** _epochs_without_gain(history)
+                cosine_schedule(done) if config.schedule == "cosine" else 0.5 ** _epochs_without_gain(history)
             )
             loss += self.step(inputs, targets[token_indices], factor * rate)
             advance(1 / len(batches))

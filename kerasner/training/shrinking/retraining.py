@@ -28,8 +28,8 @@ def retraining_config(config: SizedConfig) -> SizedConfig:
     )
 
 
-def imitation_loss(emissions: Tensor, imitated: Tensor, lengths: Tensor) -> Tensor:
+def distillation_loss(emissions: Tensor, teacher_emissions: Tensor, lengths: Tensor) -> Tensor:
     """Give the cross-entropy of each token's softened tag probabilities against the `imitated` ones, summed."""
-    wanted = tf.stop_gradient(tf.nn.softmax(imitated / _TEMPERATURE))
-    losses = tf.nn.softmax_cross_entropy_with_logits(wanted, emissions / _TEMPERATURE)
+    soft_targets = tf.stop_gradient(tf.nn.softmax(teacher_emissions / _TEMPERATURE))
+    losses = tf.nn.softmax_cross_entropy_with_logits(soft_targets, emissions / _TEMPERATURE)
     return _WEIGHT * tf.reduce_sum(losses * tf.sequence_mask(lengths, tf.shape(losses)[1], losses.dtype))

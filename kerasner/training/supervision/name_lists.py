@@ -16,7 +16,7 @@ from kerasner.text.tokens import Tokenizer
 from kerasner.training.data import MAX_LABELS, TrainingData, load_labelled
 
 MOST_SENTENCES = 20_000
-_FEWEST_MATCHES = 5
+_MIN_MATCHES = 5
 
 
 def load_with_names(
@@ -27,20 +27,22 @@ def load_with_names(
     data = load_labelled(config, with_test=with_test, tokenizer=tokenizer, partial=config.partial)
     names = NameList.read(path, data.tokenizer, config.encoding)
     labelled = {tuple(sentence.tokens) for part in data.splits for sentence in sentences_of(part)}
-    texts = (own for own in read_sentences(config.text, data.tokenizer, config.encoding) if own)
-    fresh = list(islice((own for own in texts if tuple(own) not in labelled), MOST_SENTENCES))
-    documents = [Document([Sentence(own, names.find(own), path=config.text[0])]) for own in fresh]
+    texts = (tokens for tokens in read_sentences(config.text, data.tokenizer, config.encoding) if tokens)
+    unlabelled = list(islice((tokens for tokens in texts if tuple(tokens) not in labelled), MOST_SENTENCES))
+    documents = [
+        Document([Sentence(tokens, names.find(tokens), path=config.text[0])]) for tokens in unlabelled
+    ]
     respell_documents(documents, labels_of(sentences_of(data.splits.train)))
     found = labels_of(sentences_of(documents))
-    if found.total() < _FEWEST_MATCHES:
+    if found.total() < _MIN_MATCHES:
         raise KerasnerError(
-            f"{path}: its names stand {found.total()} times in the {len(fresh):,} sentences of "
+            f"{path}: its names stand {found.total()} times in the {len(unlabelled):,} sentences of "
             f"{', '.join(config.text)}, which is too few to learn from; give more names or more text"
         )
     if len(found) > MAX_LABELS:
         raise KerasnerError(f"{path}: {len(found)} entity types, and the limit is {MAX_LABELS}")
-    first = "the first " if len(fresh) == MOST_SENTENCES else ""
-    say(f"the list marks {found.total():,} names in {first}{len(fresh):,} sentences")
+    first = "the first " if len(unlabelled) == MOST_SENTENCES else ""
+    say(f"the list marks {found.total():,} names in {first}{len(unlabelled):,} sentences")
     if absent := sorted(set(names.labels) - set(map(str.upper, found))):
         say(f"warning: no listed name of the types {', '.join(absent)} is in the text")
     leave_open(documents)

@@ -19,13 +19,13 @@ from kerasner.layers.types import Tensor
 from kerasner.network.decoders.base_layer import DecoderLayer
 from kerasner.text.tokens import Tokenizer
 
-_LEANING = 0.1
+_OUTSIDE_BIAS = 0.1
 """The log-weight of O on any unknown token. It settles what the labels leave wholly open."""
-_GAIN, _LOWEST, _HIGHEST = 2.0, -1.0, 4.0
+_GAIN, _MIN_CORRECTION, _MAX_CORRECTION = 2.0, -1.0, 4.0
 """The log-weight that is added when the share is twice the expected one, and its limits."""
 _MEMORY = 4000.0
 """The running share is that of about this many tokens."""
-_USUAL_MARKED, _FEWEST_MARKED, _ALWAYS_MARKED = 0.5, 0.2, 0.9
+_DEFAULT_MARKED_SHARE, _MIN_MARKED_SHARE, _MAX_MARKED_SHARE = 0.5, 0.2, 0.9
 _ENOUGH_REPEATS = 30
 
 
@@ -47,25 +47,29 @@ class PartialLoss:
         """Give the loss summed over the batch."""
         if len(targets.shape) == 2:
             return self._decoder.total_loss(emissions, targets, lengths)
-        real = tf.sequence_mask(lengths, tf.shape(targets)[1])
-        choices, may_be_outside = tf.reduce_sum(targets, 2), real & (targets[:, :, 0] == 1)
-        leaning = _LEANING * tf.cast(may_be_outside & (choices > 1), tf.float32)
+        is_token = tf.sequence_mask(lengths, tf.shape(targets)[1])
+        allowed_counts, may_be_outside = tf.reduce_sum(targets, 2), is_token & (targets[:, :, 0] == 1)
+        outside_bias = _OUTSIDE_BIAS * tf.cast(may_be_outside & (allowed_counts > 1), tf.float32)
         if self.expected:
             # A rejected span rules out a tag or two. A whole type is four.
-            is_open = may_be_outside & (choices > max(emissions.shape[2] - 4, 1))
-            is_blind = ~tf.reduce_any(may_be_outside & (choices == 1), 1, keepdims=True)
-            held = tf.cast(is_open & is_blind, tf.float32)
-            leaning += held * self._pressure(tf.stop_gradient(emissions), lengths, held)
+            is_unknown = may_be_outside & (allowed_counts > max(emissions.shape[2] - 4, 1))
+            has_no_known_outside = ~tf.reduce_any(may_be_outside & (allowed_counts == 1), 1, keepdims=True)
+            is_regularised = tf.cast(is_unknown & has_no_known_outside, tf.float32)
+            outside_bias += is_regularised * self._share_correction(
+                tf.stop_gradient(emissions), lengths, is_regularised
+            )
         # Weights below 1 would be read as a teacher's, so whichever side is favoured gets one above 1.
         signs = np.r_[1, -np.ones(emissions.shape[2] - 1)].astype(np.float32)
-        weights = targets * tf.exp(tf.nn.relu(leaning[:, :, None] * signs))
-        return self._decoder.total_loss(emissions, weights, lengths) + tf.reduce_sum(tf.abs(leaning))
+        weights = targets * tf.exp(tf.nn.relu(outside_bias[:, :, None] * signs))
+        return self._decoder.total_loss(emissions, weights, lengths) + tf.reduce_sum(tf.abs(outside_bias))
 
-    def _pressure(self, emissions: Tensor, lengths: Tensor, held: Tensor) -> Tensor:
+    def _share_correction(self, emissions: Tensor, lengths: Tensor, is_regularised: Tensor) -> Tensor:
         tags = self._decoder.tag_probabilities(emissions, lengths)
-        inside, tokens = tf.reduce_sum((1 - tags[:, :, 0]) * held), tf.reduce_sum(held)
+        inside, tokens = tf.reduce_sum((1 - tags[:, :, 0]) * is_regularised), tf.reduce_sum(is_regularised)
         share = self._share.assign((_MEMORY * self._share + inside) / (_MEMORY + tokens))
-        return tf.stop_gradient(tf.clip_by_value(_GAIN * (share / self.expected - 1), _LOWEST, _HIGHEST))
+        return tf.stop_gradient(
+            tf.clip_by_value(_GAIN * (share / self.expected - 1), _MIN_CORRECTION, _MAX_CORRECTION)
+        )
 
 
 def hidden_share(sentences: Sequence[Sentence], entity_share: float | None) -> float:
@@ -84,15 +88,15 @@ def marked_share(sentences: Sequence[Sentence]) -> float:
     That says nothing where names seldom repeat, or are marked wherever they stand, as by a list. Then it is a half.
     """
     names = sorted({sentence.text_of(span) for sentence in sentences for span in sentence.spans})
-    listed = NameList({"name": names}, Tokenizer())
+    marked_names = NameList({"name": names}, Tokenizer())
     uses: dict[str, list[bool]] = defaultdict(list)
     for sentence in sentences:
         edges, unknown = {span[:2] for span in sentence.spans}, sentence.uncertain or {}
-        for span in listed.find(sentence.tokens):
+        for span in marked_names.find(sentence.tokens):
             if span[:2] in edges or all(at in unknown for at in range(span.start, span.end)):
                 uses[sentence.text_of(span)].append(span[:2] in edges)
     repeated = [(sum(marks), len(marks)) for marks in uses.values() if len(marks) > 1]
     if (repeats := sum(marked for marked, _ in repeated)) < _ENOUGH_REPEATS:
-        return _USUAL_MARKED
+        return _DEFAULT_MARKED_SHARE
     share = sum(marked * (marked - 1) / (count - 1) for marked, count in repeated) / repeats
-    return _USUAL_MARKED if share > _ALWAYS_MARKED else max(share, _FEWEST_MARKED)
+    return _DEFAULT_MARKED_SHARE if share > _MAX_MARKED_SHARE else max(share, _MIN_MARKED_SHARE)

@@ -35,7 +35,7 @@ def load_data(config: TaggerConfig, *, with_test: bool = True) -> TrainingData:
         else:
             data = load_labelled(config, with_test=with_test, tokenizer=tokenizer, partial=config.partial)
     if config.keep_types:
-        own = labels_of(sentences_of(data.splits.train + data.taught))
-        for documents in (*data.splits, data.taught, data.whole):
-            leave_open(documents, own | labels_of(sentences_of(documents)))
+        training_types = labels_of(sentences_of(data.splits.train + data.teacher_labelled))
+        for documents in (*data.splits, data.teacher_labelled, data.whole):
+            leave_open(documents, training_types | labels_of(sentences_of(documents)))
     return data

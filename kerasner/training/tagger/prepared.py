@@ -28,7 +28,7 @@ class PreparedData:
 
     train: list[Example]
     dev: list[Example]
-    taught: list[Example]
+    teacher_labelled: list[Example]
     encoded_dev: Encoded
     labels: list[str]
     featuriser: Featuriser
@@ -39,7 +39,7 @@ class PreparedData:
 
     def sized(self, config: TaggerConfig) -> SizedConfig:
         """Fill in the settings that were left to the data."""
-        return config.sized_for(len(self.train) + min(config.taught_per_epoch, len(self.taught)))
+        return config.sized_for(len(self.train) + min(config.taught_per_epoch, len(self.teacher_labelled)))
 
     def fingerprint(self) -> str:
         """Give a hash of the word vectors and lexicons."""
@@ -49,14 +49,14 @@ class PreparedData:
 def prepare(config: TaggerConfig, data: TrainingData) -> PreparedData:
     """Make the features for `data`: new ones, or those of `config.init` with the new words added."""
     train, dev, _ = data.splits.with_dev_in_train() if config.train_on_dev else data.splits
-    sentences = sentences_of(train + data.taught)
+    sentences = sentences_of(train + data.teacher_labelled)
     counts = word_counts(sentences, splits_digits=config.split_digits)
     pretrained = Pretrained.read(config.init) if config.init else None
     alphabet = Alphabet.learn(counts, config.max_word_length)
     if pretrained:
         old, sources = pretrained.featuriser, pretrained.sources
-        met = "" if config.keep_types else alphabet.characters
-        new = "".join(c for c in met if c not in old.alphabet.characters)
+        seen = "" if config.keep_types else alphabet.characters
+        new = "".join(c for c in seen if c not in old.alphabet.characters)
         alphabet, lexicons = Alphabet(old.alphabet.characters + new, config.max_word_length), old.lexicons
         tables = _extended_tables(pretrained, counts, learnt=config.update_vectors)
     else:
@@ -75,7 +75,7 @@ def prepare(config: TaggerConfig, data: TrainingData) -> PreparedData:
     return PreparedData(
         train=examples(train),
         dev=dev_examples,
-        taught=examples(data.taught, len(train)),
+        teacher_labelled=examples(data.teacher_labelled, len(train)),
         encoded_dev=Encoded.of_examples(featuriser, dev_examples),
         labels=sorted(labels + kept),
         featuriser=featuriser,

@@ -17,7 +17,7 @@ from kerasner.text.words import Words
 from kerasner.training.transfer.model_vectors import is_model, model_vectors
 
 _RANDOM_SIZE = 50
-_SPREAD = 0.65
+_ROOT_MEAN_SQUARE = 0.65
 """The root mean square of GloVe's numbers. Other tables are brought to it, so one learning rate suits all."""
 _INT8_OVERHEAD, _KEY_BYTES = 13, 4.5
 """The bytes that are allowed for a word beside its vector, in a plain table and in a compressed one."""
@@ -40,14 +40,14 @@ class Table:
 
 def load_table(name: str, counts: Counter[str], config: TaggerConfig) -> tuple[Table, Source]:
     """Load the vectors called `name`, as many as fill their share of `vector_megabytes`."""
-    parts = [config.en_share if is_model(other) else 1.0 for other in config.vectors]
-    room = parts[config.vectors.index(name)] / sum(parts) * config.vector_megabytes * 1e6
+    shares = [config.en_share if is_model(other) else 1.0 for other in config.vectors]
+    budget = shares[config.vectors.index(name)] / sum(shares) * config.vector_megabytes * 1e6
 
     def limit(size: int) -> int:
         size = min(size, config.vector_size)
-        plain = int(room / (size + _INT8_OVERHEAD))
+        plain = int(budget / (size + _INT8_OVERHEAD))
         compressed = int(
-            (room - FIRST_TIER * (size + 8) - 512 * size) / (math.ceil(size / GROUP) + _KEY_BYTES)
+            (budget - FIRST_TIER * (size + 8) - 512 * size) / (math.ceil(size / GROUP) + _KEY_BYTES)
         )
         return compressed if config.compress_vectors and compressed > 2 * FEWEST_ROWS else plain
 
@@ -60,7 +60,7 @@ def load_table(name: str, counts: Counter[str], config: TaggerConfig) -> tuple[T
         vocabulary = Vocabulary.of_words(words, cased=cased)
     if matrix.shape[1] > config.vector_size:
         matrix, centroids = reduce_size(matrix, config.vector_size), None
-    scale = _SPREAD / max(float(np.sqrt(np.square(matrix[:100_000]).mean())), 1e-9)
+    scale = _ROOT_MEAN_SQUARE / max(float(np.sqrt(np.square(matrix[:100_000]).mean())), 1e-9)
     vocabulary = replace(vocabulary, folds_digits=config.fold_digits)
     table = arrange(vocabulary, matrix * scale, counts, limit(matrix.shape[1]), learnt=config.update_vectors)
     rare = np.flatnonzero(table.vocabulary.tiers) + 1
@@ -101,39 +101,43 @@ def arrange(
     """
     words = Words.of(list(counts))
     rows, keys = vocabulary.find(words).tolist(), vocabulary.form(words).digits_folded().keys().tolist()
-    met: Counter[int] = Counter()
-    new: Counter[int] = Counter()
+    known_counts: Counter[int] = Counter()
+    missing_counts: Counter[int] = Counter()
     for key, row, count in zip(keys, rows, counts.values(), strict=True):
         if row:
-            met[row - 1] += count
+            known_counts[row - 1] += count
         else:
-            new[key] += count
-    learnt = learnt or not met
-    added = np.array([key for key, count in new.most_common() if count > 1 and learnt], np.int64)
-    first = np.array([row for row, _ in met.most_common()], np.intp)
-    others = np.argsort(vocabulary.tiers, kind="stable")
-    others = others[~np.isin(others, first)][: max(limit - len(first) - len(added), 0)]
+            missing_counts[key] += count
+    learnt = learnt or not known_counts
+    added = np.array([key for key, count in missing_counts.most_common() if count > 1 and learnt], np.int64)
+    training_rows = np.array([row for row, _ in known_counts.most_common()], np.intp)
+    other_rows = np.argsort(vocabulary.tiers, kind="stable")
+    other_rows = other_rows[~np.isin(other_rows, training_rows)][
+        : max(limit - len(training_rows) - len(added), 0)
+    ]
     zeros = np.zeros((1 + len(added), matrix.shape[1]), np.float32)
     # Words that come equally often share a rank, so that a tier tells nothing of the text's order.
-    rarity = -np.array([met[row] for row in first.tolist()])
-    raised = 0 if learnt else np.maximum(tiers_of_ranks(rarity.searchsorted(rarity)), 1)
-    own_tiers = np.minimum(vocabulary.tiers[first], raised)
+    rarity = -np.array([known_counts[row] for row in training_rows.tolist()])
+    tiers_by_count = 0 if learnt else np.maximum(tiers_of_ranks(rarity.searchsorted(rarity)), 1)
+    training_tiers = np.minimum(vocabulary.tiers[training_rows], tiers_by_count)
     return Table(
         replace(
             vocabulary,
-            keys=np.concatenate([vocabulary.keys[first], added, vocabulary.keys[others]]),
-            tiers=np.concatenate([own_tiers, np.zeros(len(added), np.uint8), vocabulary.tiers[others]]),
+            keys=np.concatenate([vocabulary.keys[training_rows], added, vocabulary.keys[other_rows]]),
+            tiers=np.concatenate(
+                [training_tiers, np.zeros(len(added), np.uint8), vocabulary.tiers[other_rows]]
+            ),
         ),
-        np.concatenate([zeros[:1], matrix[first], zeros[1:], matrix[others]]),
-        updated=1 + len(first) + len(added),
-        coverage=met.total() / counts.total(),
+        np.concatenate([zeros[:1], matrix[training_rows], zeros[1:], matrix[other_rows]]),
+        updated=1 + len(training_rows) + len(added),
+        coverage=known_counts.total() / counts.total(),
     )
 
 
 def _spellings(counts: Counter[str]) -> set[str]:
     """Every form under which a table might be asked for these words."""
     words = Words.of(list(counts))
-    forms = [own for form in (words, words.without_accents()) for own in (form, *form.recased())]
+    forms = [spelling for form in (words, words.without_accents()) for spelling in (form, *form.recased())]
     return {
         word
         for form in (*forms, words.digits_folded(), words.lower().digits_folded())

@@ -11,7 +11,7 @@ from kerasner.corpus.partial import allows
 from kerasner.corpus.types import Sentence
 from kerasner.text.tags import bioes_tags, to_bioes
 
-_LEAST_PROBABILITY = 1e-6
+_MIN_PROBABILITY = 1e-6
 """A teacher rules out no tag, or its probabilities might leave no legal path."""
 
 
@@ -36,7 +36,7 @@ def targets_of(sentences: Sequence[Sentence], labels: Sequence[str]) -> NDArray[
     def row(entries: tuple[tuple[str, float], ...]) -> NDArray[np.float32]:
         weights = dict(entries)
         if any(0 < weight < 1 for weight in weights.values()):
-            return np.array([max(weights.get(tag, 0), _LEAST_PROBABILITY) for tag in tags], np.float32)
+            return np.array([max(weights.get(tag, 0), _MIN_PROBABILITY) for tag in tags], np.float32)
         allowed = np.array([allows(weights, tag) for tag in tags], np.float32)
         return allowed if allowed.any() else np.ones_like(allowed)
 

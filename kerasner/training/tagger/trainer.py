@@ -22,8 +22,8 @@ from kerasner.training.calibration.fitting import fit_on_dev
 from kerasner.training.loop import Diverged, Epoch, Loop
 from kerasner.training.shrinking.narrowing import narrowed
 from kerasner.training.shrinking.pruning import pruned
-from kerasner.training.shrinking.retraining import DROPOUT_SHARE, imitation_loss, retraining_config
-from kerasner.training.steps import Step, cosine_pace
+from kerasner.training.shrinking.retraining import DROPOUT_SHARE, distillation_loss, retraining_config
+from kerasner.training.steps import Step, cosine_schedule
 from kerasner.training.supervision.partial_loss import PartialLoss
 from kerasner.training.tagger.prepared import PreparedData
 from kerasner.training.tagger.targets import tag_numbers, targets_of
@@ -55,7 +55,7 @@ def initial_model(config: TaggerConfig, data: PreparedData) -> TaggerModel:
         data.pretrained.copy_into(model)
     else:
         model.encoder.initialise()
-        sentences = [example.sentence for example in data.train + data.taught]
+        sentences = [example.sentence for example in data.train + data.teacher_labelled]
         model.decoder.start_from_counts(
             np.bincount(tag_numbers(sentences, data.labels), minlength=len(model.decoder.tags))
         )
@@ -74,15 +74,21 @@ class TaggerTrainer:
         config: TaggerConfig,
         data: PreparedData,
         model: TaggerModel | None = None,
-        imitated: TaggerModel | None = None,
+        distilled_from: TaggerModel | None = None,
     ) -> None:
-        self.config, self.data, self._imitated = data.sized(config), data, imitated
+        self.config, self.data, self._distilled_from = data.sized(config), data, distilled_from
         self.epochs = self.config.epochs
         self.model = model or initial_model(config, data)
-        learnt = [example.sentence for example in data.train]
-        is_partial = any(sentence.uncertain for sentence in learnt)
-        self._partial = PartialLoss(self.model.decoder, learnt, config.entity_share) if is_partial else None
-        trust = data.pretrained.trust(learnt + [e.sentence for e in data.taught]) if data.pretrained else 0.0
+        sentences = [example.sentence for example in data.train]
+        is_partial = any(sentence.uncertain for sentence in sentences)
+        self._partial = (
+            PartialLoss(self.model.decoder, sentences, config.entity_share) if is_partial else None
+        )
+        trust = (
+            data.pretrained.trust(sentences + [e.sentence for e in data.teacher_labelled])
+            if data.pretrained
+            else 0.0
+        )
         self.step = Step(
             self.model,
             self._total_loss,
@@ -94,7 +100,7 @@ class TaggerTrainer:
             batch_size=self.config.batch_size,
         )
         self._dev = DevSet(self.model, data)
-        self._augment = Augmenter(self.config, data.train + data.taught)
+        self._augment = Augmenter(self.config, data.train + data.teacher_labelled)
 
     def train_epoch(self, history: list[Epoch], advance: Callable[[float], None]) -> float:
         """Train the epoch that follows `history`, and give its loss per token."""
@@ -110,9 +116,12 @@ class TaggerTrainer:
             inputs, places = encoded.batch(batch)
             self._drop_words(inputs, rng)
             done = (epoch + (number + 0.5) / len(batches)) / self.epochs
-            pace = cosine_pace(done) if config.schedule == "cosine" else 1.0
+            rate_factor = cosine_schedule(done) if config.schedule == "cosine" else 1.0
             loss += self.step(
-                inputs, targets[places], pace * config.learning_rate, pace * config.word_learning_rate
+                inputs,
+                targets[places],
+                rate_factor * config.learning_rate,
+                rate_factor * config.word_learning_rate,
             )
             advance(1 / len(batches))
         if config.converged_f1 and loss / len(targets) > math.log(len(self.model.decoder.tags)):
@@ -152,7 +161,7 @@ class TaggerTrainer:
         keras.utils.set_random_seed(config.seed)
         model = small.reshaped(dropout=DROPOUT_SHARE * small.architecture.dropout)
         set_weights(model, get_weights(small))
-        loop = Loop(TaggerTrainer(config, self.data, model, imitated=full))
+        loop = Loop(TaggerTrainer(config, self.data, model, distilled_from=full))
         with progress("retraining the smaller model", config.epochs) as advance:
             list(loop.run(advance))
         loop.keep_best()
@@ -171,7 +180,11 @@ class TaggerTrainer:
             penalties := self.model.encoder.losses
         ):  # from the regularisers of a user's encoder, for each sentence
             loss += tf.add_n(penalties) * tf.cast(tf.size(lengths), loss.dtype)
-        return loss + imitation_loss(emissions, self._imitated(inputs), lengths) if self._imitated else loss
+        return (
+            loss + distillation_loss(emissions, self._distilled_from(inputs), lengths)
+            if self._distilled_from
+            else loss
+        )
 
     def _augmented(self, epoch: int, rng: np.random.Generator) -> tuple[list[Example], Encoded]:
         examples = self._augment(self._examples(epoch), random.Random(int(rng.integers(2**62))))
@@ -189,8 +202,8 @@ class TaggerTrainer:
 
     def _examples(self, epoch: int) -> list[Example]:
         """Give the labelled examples and the next part of the teacher's, so that all of those get their turn."""
-        taught = self.data.taught
-        count = min(self.config.taught_per_epoch, len(taught))
-        order = np.random.default_rng(self.config.seed).permutation(len(taught))
+        teacher_labelled = self.data.teacher_labelled
+        count = min(self.config.taught_per_epoch, len(teacher_labelled))
+        order = np.random.default_rng(self.config.seed).permutation(len(teacher_labelled))
         turn = range(epoch * count, (epoch + 1) * count)
-        return self.data.train + [taught[order[at % len(taught)]] for at in turn]
+        return self.data.train + [teacher_labelled[order[at % len(teacher_labelled)]] for at in turn]

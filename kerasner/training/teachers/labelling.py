@@ -65,7 +65,7 @@ def load_with_teacher(config: TaggerConfig, teacher: str, *, with_test: bool = T
     sources = [*data.sources, Source("teacher", name, "model-labelled text; see the teacher's own licence")]
     sources += [Source("text", Path(file).name, "supplied by the user") for file in config.text]
     if gold:
-        return replace(data, sources=sources, taught=documents)
+        return replace(data, sources=sources, teacher_labelled=documents)
     respell_documents(data.splits.dev + data.splits.test, labels)
     splits = data.splits._replace(train=documents)
     splits = splits if splits.dev else split_off_small_dev(splits, config.dev_share)

@@ -17,7 +17,7 @@ SMALL = 2000
 """Sentences. With more, a new model does about as well."""
 
 _COMMON_TIERS = 6
-_MOST = 0.6
+_MIN_COMMON_SHARE = 0.6
 
 
 def suits_english(config: TaggerConfig) -> bool:
@@ -37,4 +37,4 @@ def suits_english(config: TaggerConfig) -> bool:
         return False
     vocabulary = ModelFile.read("en").spec().featuriser.vocabularies[0]
     is_common = np.r_[False, vocabulary.tiers < _COMMON_TIERS][vocabulary.find(Words.of(words).normalised())]
-    return bool(is_common.mean() > _MOST)
+    return bool(is_common.mean() > _MIN_COMMON_SHARE)

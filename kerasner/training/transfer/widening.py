@@ -20,9 +20,9 @@ from kerasner.text.tags import bioes_tags
 from kerasner.training.calibration.context import prior_context
 from kerasner.training.transfer.fine_tuning import Pretrained, meaning
 
-_RARITY = 6.0
+_NEW_TYPE_PENALTY = 6.0
 """A new type starts with the scores of O, less this."""
-_DEFERENCE = 1.0
+_SYNONYM_PENALTY = 1.0
 """A type that seems to mean the same as a kept one starts with that one's scores, less this."""
 
 
@@ -86,10 +86,10 @@ def _widen_decoder(
     sources = np.array([numbers.get(f"{tag[:2]}{relatives.get(tag[2:])}", 0) for tag in tags])
     is_kept = np.array([tag == "O" or tag[2:] in kept for tag in tags])
     shares_a_kept_type = np.array([relatives.get(tag[2:]) in kept for tag in tags])
-    handicap = ~is_kept * (_RARITY * (sources == 0) + _DEFERENCE * shares_a_kept_type)
+    penalty = ~is_kept * (_NEW_TYPE_PENALTY * (sources == 0) + _SYNONYM_PENALTY * shares_a_kept_type)
     for head in model.decoder.heads:
         _embed(head.kernel, old.weights[f"{head.name}/kernel"][:, sources], [states, ALL_OLD], is_kept)
-        _embed(head.bias, old.weights[f"{head.name}/bias"][sources] - handicap, [ALL_OLD], is_kept)
+        _embed(head.bias, old.weights[f"{head.name}/bias"][sources] - penalty, [ALL_OLD], is_kept)
     for weight, value in model.decoder.stored_transitions(old.weights):
         if value.ndim:
             _embed(weight, value[np.ix_(*[sources] * value.ndim)], [ALL_OLD] * value.ndim, is_kept)
