@@ -1,8 +1,18 @@
-"""Inference in a linear chain.
+"""Inference in a linear-chain CRF: path scores, the forward-backward algorithm and Viterbi decoding.
 
-One extra state, the boundary, comes before and after every sentence and fills its padding. Start and end
-scores are then ordinary transitions, and the loops need no masks. Every function takes `scores`
-(steps + 1, batch, tags + 1) from `with_boundary`, and `moves` (tags + 1, tags + 1), from row to column.
+A textbook CRF has separate start and end scores, and masks the padding inside its loops. Here one extra state, the
+*boundary*, comes before and after every sentence and fills its padding. It has the last state number. Start and end
+scores are then ordinary transitions from and to the boundary, and the loops need no masks. A path y scores
+
+    score(y) = Σₜ transitions[yₜ₋₁, yₜ] + scores[t, yₜ],    with y₋₁ = boundary,
+
+and has the probability exp(score(y)) / Z, where the partition function Z sums exp(score) over all paths.
+
+The functions share two arguments:
+
+- `scores` (steps + 1, batch, tags + 1) are the time-major emissions that `with_boundary` gives.
+- `transitions` (tags + 1, tags + 1) scores a step from the row's state to the column's. The entry from the boundary
+  to itself must be 0, so that padding adds nothing.
 """
 
 from collections.abc import Callable
@@ -12,19 +22,39 @@ import tensorflow as tf
 from kerasner.layers.types import Tensor
 
 IMPOSSIBLE = -1e9
+"""The score of a state or a transition that is not allowed. It is finite, so that multiplying it by 0 gives 0."""
 _MIN_LOG_ODDS = -200.0
-"""The lowest log-odds told apart between two tags at one step. It keeps float64 products from vanishing."""
+"""Scores further than this below the best one are raised to it, so that float64 products do not underflow."""
 
 
 def with_boundary(emissions: Tensor, lengths: Tensor) -> Tensor:
-    """Turn emissions (batch, steps, tags) into the `scores` that the other functions take."""
+    """Add the boundary state to a batch of emissions, and one more step in which every sentence has ended.
+
+    Args:
+        emissions: (batch, steps, tags) Each token's score for each tag, padded on the right.
+        lengths: (batch,) int32. The number of tokens in each sentence.
+
+    Returns:
+        (steps + 1, batch, tags + 1) At a token, the boundary is `IMPOSSIBLE`. After a sentence's last token, the
+        boundary scores 0 and every tag is `IMPOSSIBLE`.
+    """
     scores = tf.transpose(tf.pad(emissions, [[0, 0], [0, 1], [0, 0]]), [1, 0, 2])
     is_token = (tf.range(tf.shape(scores)[0])[:, None] < lengths)[:, :, None]
     return tf.concat([tf.where(is_token, scores, IMPOSSIBLE), tf.where(is_token, IMPOSSIBLE, 0.0)], 2)
 
 
 def path_score(scores: Tensor, transitions: Tensor, tags: Tensor, lengths: Tensor) -> Tensor:
-    """Give each sentence's score for `tags` (batch, steps)."""
+    """Score one path of tags in each sentence.
+
+    Args:
+        scores: (steps + 1, batch, tags + 1) From `with_boundary`.
+        transitions: (tags + 1, tags + 1)
+        tags: (batch, steps) int32. The tag numbers. Those in the padding are ignored.
+        lengths: (batch,) The number of tokens in each sentence.
+
+    Returns:
+        (batch,) The sum of the emissions and transitions along each path, which is not normalised.
+    """
     size = transitions.shape[0]
     tags = tf.where(tf.sequence_mask(lengths, tf.shape(tags)[1]), tags, size - 1)
     path = tf.transpose(tf.pad(tags, [[0, 0], [1, 1]], constant_values=size - 1))
@@ -33,7 +63,34 @@ def path_score(scores: Tensor, transitions: Tensor, tags: Tensor, lengths: Tenso
 
 
 def posterior(scores: Tensor, transitions: Tensor) -> tuple[Tensor, Tensor, Callable[[Tensor], Tensor]]:
-    """Run forward-backward. Give log Z, the marginals, and a function from sentence weights to expected moves."""
+    """Run the scaled forward-backward algorithm (Rabiner 1989).
+
+    Working with logarithms would cost a log-sum-exp over all pairs of tags at every step. With the potentials ψₜ =
+    exp(scores[t]) and M = exp(transitions), a step is one matrix product instead. Each message is rescaled to sum to
+    1 before it is passed on, so nothing overflows. Let aₜ and bₜ be the row vectors that arrive at step t from the
+    left and from the right, and let T be the last step:
+
+        a₀ = M[boundary]          aₜ₊₁ = normalise(aₜ ⊙ ψₜ) M
+        b_T = onehot(boundary)    bₜ₋₁ = normalise(bₜ ⊙ ψₜ) Mᵀ
+
+    The forward scale factors multiply to Z, and the posterior follows from the messages:
+
+        log Z               = Σₜ log sum(aₜ ⊙ ψₜ)
+        P(yₜ = j)           = normalise(aₜ ⊙ ψₜ ⊙ bₜ)[j]
+        P(yₜ₋₁ = i, yₜ = j) = normalise(aₜ₋₁ ⊙ ψₜ₋₁)[i] · M[i, j] · P(yₜ = j) / aₜ[j]
+
+    The potentials are float64. Each step's largest score and the largest transition are subtracted before
+    exponentiating, and added back to log Z.
+
+    Args:
+        scores: (steps + 1, batch, tags + 1) From `with_boundary`.
+        transitions: (tags + 1, tags + 1)
+
+    Returns:
+        log Z (batch,), the marginals P(yₜ) as (steps + 1, batch, tags + 1), and a function. That function takes a
+        weight for each sentence (batch,), and gives the weighted sum of the expected number of times that each
+        transition is used, as (tags + 1, tags + 1).
+    """
     size, batch = transitions.shape[0], tf.shape(scores)[1]
     (potentials, peaks), (transition_potentials, peak) = (
         _exponentiate(scores, 2),
@@ -72,6 +129,7 @@ def posterior(scores: Tensor, transitions: Tensor) -> tuple[Tensor, Tensor, Call
 
 
 def _exponentiate(x: Tensor, axis: int | None) -> tuple[Tensor, Tensor]:
+    """Give exp(x - peak) in float64, with exactly 0 for what is `IMPOSSIBLE`, and the peak: the maximum on `axis`."""
     x = tf.cast(x, tf.float64)
     peak = tf.reduce_max(x, axis, keepdims=True)
     return tf.exp(tf.maximum(x - peak, _MIN_LOG_ODDS)) * tf.cast(x > IMPOSSIBLE / 2, tf.float64), peak
@@ -81,20 +139,52 @@ def _exponentiate(x: Tensor, axis: int | None) -> tuple[Tensor, Tensor]:
 def log_partition(
     scores: Tensor, transitions: Tensor
 ) -> tuple[Tensor, Callable[[Tensor], tuple[Tensor, Tensor]]]:
-    """Give each sentence's log Z. Its gradient is the posterior, so the loop is never differentiated."""
+    """Compute log Z, the log of the sum of exp(score) over all paths.
+
+    The gradient with respect to `scores` is the marginals, and the gradient with respect to `transitions` is their
+    expected counts. `posterior` gives both, so TensorFlow never has to differentiate the loop.
+
+    Args:
+        scores: (steps + 1, batch, tags + 1) From `with_boundary`.
+        transitions: (tags + 1, tags + 1)
+
+    Returns:
+        (batch,) Each sentence's log Z. The gradient function in the signature goes to `tf.custom_gradient`, and
+        callers do not receive it.
+    """
     log_z, marginals, expected_transitions = posterior(scores, transitions)
     return log_z, lambda upstream: (marginals * upstream[:, None], expected_transitions(upstream))
 
 
 def total_loss(emissions: Tensor, transitions: Tensor, targets: Tensor, lengths: Tensor) -> Tensor:
-    """Give log Z less the score of the targets, summed over the batch. `CRF.total_loss` describes the targets."""
+    """Compute the CRF's loss, which is log Z minus the score of the targets.
+
+    Args:
+        emissions: (batch, steps, tags)
+        transitions: (tags + 1, tags + 1)
+        targets: Tag numbers (batch, steps) or tag weights (batch, steps, tags), as `CRF.total_loss` describes.
+        lengths: (batch,) The number of tokens in each sentence.
+
+    Returns:
+        The loss summed over the batch, as a scalar.
+    """
     scores = with_boundary(emissions, lengths)
     score = path_score if len(targets.shape) == 2 else _weighted_score
     return -tf.reduce_sum(score(scores, transitions, targets, lengths) - log_partition(scores, transitions))
 
 
 def _weighted_score(scores: Tensor, transitions: Tensor, weights: Tensor, lengths: Tensor) -> Tensor:
-    """Score all allowed paths together, or a teacher's paths on average. Only the batch's sum is meaningful."""
+    """Score targets that are tag `weights` (batch, steps, tags), as (batch,).
+
+    A partially labelled sentence scores log Σ exp(score(y)) · Πₜ weights[t, yₜ] over all paths y. That is log Z of a
+    chain whose emissions have the log-weights added.
+
+    A teacher-labelled sentence, which has a weight strictly between 0 and 1, scores the expectation of score(y) under
+    the teacher's distribution. That distribution is a chain too: its emissions are the log-weights, and every legal
+    transition scores 0. Since score(y) is linear, its expectation needs only that chain's marginals and expected
+    transition counts. The counts come summed over the batch, so their term is spread evenly over the sentences, and
+    only the sum of the result is meaningful.
+    """
     log_weights = with_boundary(tf.where(weights > 0, tf.math.log(weights), IMPOSSIBLE), lengths)
     possible = log_weights > IMPOSSIBLE / 2
     is_teacher_labelled = tf.cast(tf.reduce_any(possible & (log_weights < 0), [0, 2]), scores.dtype)
@@ -121,7 +211,24 @@ def _weighted_score(scores: Tensor, transitions: Tensor, weights: Tensor, length
 
 
 def viterbi(scores: Tensor, transitions: Tensor) -> Tensor:
-    """Give the best tags (batch, steps), with the boundary's number for padding."""
+    """Find each sentence's highest-scoring path with the Viterbi algorithm.
+
+    The forward pass computes δₜ[j], the best score of any path that is in state j at step t:
+
+        δₜ[j] = maxᵢ (δₜ₋₁[i] + transitions[i, j]) + scores[t, j],    where δ₋₁ allows only the boundary.
+
+    Every path ends in the boundary. The backward pass starts there and recomputes each best predecessor, so no
+    back-pointers are stored:
+
+        yₜ = argmaxᵢ (δₜ[i] + transitions[i, yₜ₊₁])
+
+    Args:
+        scores: (steps + 1, batch, tags + 1) From `with_boundary`.
+        transitions: (tags + 1, tags + 1)
+
+    Returns:
+        (batch, steps) int32. The best tags, with the boundary's number in the padding.
+    """
     boundary = transitions.shape[0] - 1
     best = tf.scan(
         lambda before, step: tf.reduce_max(before[:, :, None] + transitions, 1) + step,

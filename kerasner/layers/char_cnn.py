@@ -1,4 +1,4 @@
-"""A word's vector from its characters."""
+"""A character-level convolutional network, which makes a word's vector from its spelling."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,19 +10,36 @@ import tensorflow as tf
 from kerasner.layers.types import Shape, Tensor
 
 _PADDING_SCORE = -1e9
+"""The score of a window that is centred on padding. It is so low that max-pooling never chooses that window."""
 _TYPE_SIZE = 4
+"""The size of the vector for a character's type, as in Chiu and Nichols (2016)."""
 
 
 @keras.saving.register_keras_serializable("kerasner")
 class CharCNN(keras.layers.Layer):
-    """Convolutions of several widths, centred on each character, and the maximum over the word.
+    """Makes a vector for each word from its characters, by convolution and max-pooling (Chiu and Nichols 2016).
 
-    Character ids (..., characters) -> (..., sum of filters). Id 0 pads: it has a learnt vector, which the
-    windows see beyond a word's ends, but it is never a window's centre, so the amount of padding changes
-    nothing. A word without characters gives zeros and is masked.
+    Each character is embedded. For each width, a convolution reads a window centred on every character, and each
+    filter keeps its largest value over the word. The results of all widths are concatenated and a bias is added.
+    There is no activation function. A window of even width has one more character on the right than on the left.
 
-    `filters` is one number for all widths or one for each. `character_types` gives each id a type, whose
-    4-d vector joins the character's.
+        character ids (..., characters) -> word vectors (..., total number of filters)
+
+    Id 0 is padding. It has a learnt embedding, which the windows see beyond a word's ends, but it is never a window's
+    centre, so the amount of padding does not affect the result. A word with no characters gives zeros. For inputs of
+    (batch, words, characters), such words are also masked, so later layers treat them as padding.
+
+    Args:
+        alphabet_size: The number of character ids, including 0.
+        embedding_size: The size of each character's embedding.
+        widths: The width of each convolution, in characters.
+        filters: The number of filters, either one number for every width or one for each.
+        character_types: Optionally a type number for each character id, such as upper case, lower case or
+            punctuation. Each type has a learnt embedding of size 4, which is appended to the character's.
+        **kwargs: The arguments of `keras.layers.Layer`, such as `name`.
+
+    Raises:
+        ValueError: If `filters` is a sequence whose length differs from that of `widths`.
     """
 
     def __init__(
@@ -40,10 +57,13 @@ class CharCNN(keras.layers.Layer):
         self.widths, self.character_types = list(widths), list(character_types)
         self.filters = [filters] * len(self.widths) if isinstance(filters, int) else list(filters)
         if len(self.filters) != len(self.widths):
-            raise ValueError(f"{len(self.widths)} widths need as many filter counts, not {self.filters}")
+            raise ValueError(
+                f"`filters` must be one number, or one for each of the {len(self.widths)} widths, "
+                f"but it is {self.filters}"
+            )
 
     def build(self, input_shape: Shape) -> None:
-        """Make the weights for inputs of this shape."""
+        """Create the weights for an `input_shape` of (..., characters)."""
         size = self.embedding_size
         uniform = keras.initializers.RandomUniform(-0.5, 0.5)
         self.embeddings = self.add_weight((self.alphabet_size, size), uniform, name="embeddings")
@@ -58,7 +78,16 @@ class CharCNN(keras.layers.Layer):
         self.bias = self.add_weight((sum(self.filters),), "zeros", name="bias")
 
     def call(self, inputs: Tensor, training: bool = False) -> Tensor:
-        """Give each word's vector from its character ids."""
+        """Compute each word's vector.
+
+        Args:
+            inputs: (..., characters) The character ids, with 0 for padding.
+            training: Chooses between two ways to the same result. Training skips the padding, which is faster.
+                Inference uses only operators that convert to ONNX.
+
+        Returns:
+            (..., total number of filters)
+        """
         ids = tf.cast(inputs, tf.int32)
         flat = len(ids.shape) == 2
         words = ids if flat else tf.reshape(ids, [-1, tf.shape(ids)[-1]])
@@ -76,31 +105,54 @@ class CharCNN(keras.layers.Layer):
         return tf.ensure_shape(outputs, self.compute_output_shape(tuple(ids.shape)))
 
     def compute_mask(self, inputs: Tensor, previous_mask: Tensor = None) -> Tensor:
-        """Mask the words that have no characters."""
+        """Mask the words that have no characters.
+
+        Args:
+            inputs: (..., characters) The character ids.
+            previous_mask: Ignored.
+
+        Returns:
+            (...) True for each word that has a character, or None if `inputs` is a flat list of words.
+        """
         return keras.ops.any(keras.ops.not_equal(inputs, 0), axis=-1) if len(inputs.shape) > 2 else None
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
-        """Give the shape of the output for inputs of this shape."""
+        """Give the output's shape, (..., total filters), for an `input_shape` of (..., characters)."""
         return (*input_shape[:-1], sum(self.filters))
 
     def get_config(self) -> dict[str, Any]:
-        """Give the arguments that build this layer again."""
+        """Give the constructor's arguments as a dict, which a `.keras` file stores."""
         names = ("alphabet_size", "embedding_size", "widths", "filters", "character_types")
         return {**super().get_config(), **{name: getattr(self, name) for name in names}}
 
 
 def _windows(words: Tensor, width: int) -> Tensor:
-    """(words, characters, width)"""
+    """Give the window of ids around each character of `words` (words, characters), as (words, characters, width)."""
     padded = tf.pad(words, [[0, 0], [(width - 1) // 2, width // 2]])
     return tf.stack([padded[:, at : at + 1 - width or None] for at in range(width)], 2)
 
 
 def _convolve(windows: Tensor, table: Tensor, kernel: Tensor) -> Tensor:
+    """Embed `windows` (..., width) by `table` and apply `kernel` (width * size, filters), giving (windows, filters)."""
     return tf.matmul(tf.reshape(tf.gather(table, windows), [-1, kernel.shape[0]]), kernel)
 
 
 def _pool_padded(words: Tensor, table: Tensor, kernel: Tensor, width: int) -> Tensor:
-    """Only operators that ONNX has. One more input marks padding, and a window centred on it cannot win."""
+    """Convolve every position and max-pool, with only operators that ONNX has.
+
+    Windows that are centred on padding must not win the maximum. Masking the scores would take another pass over the
+    largest tensor, so the mask goes into the convolution. The embeddings get one more feature, which is 1 for padding
+    and otherwise 0. The kernel weights that feature by `_PADDING_SCORE` at the window's centre, and by 0 elsewhere.
+
+    Args:
+        words: (words, characters) The character ids.
+        table: (alphabet_size, size) The embeddings.
+        kernel: (width * size, filters)
+        width: The number of characters in a window.
+
+    Returns:
+        (words, filters) Each filter's largest value in each word.
+    """
     size, filters = table.shape[1], kernel.shape[1]
     marked = tf.concat([table, np.eye(table.shape[0], 1, dtype=np.float32)], 1)
     penalty = np.zeros((width, 1, filters), np.float32)
@@ -111,7 +163,12 @@ def _pool_padded(words: Tensor, table: Tensor, kernel: Tensor, width: int) -> Te
 
 
 def _pool_packed(words: Tensor, table: Tensor, kernel: Tensor, width: int) -> Tensor:
-    """The same result, without any work on padding."""
+    """Compute what `_pool_padded` does, from the same arguments, without any work on padding.
+
+    Only the windows that are centred on a character are gathered, into one flat list. After the convolution, a
+    segment maximum groups them by word. An empty word would get the lowest float, so it is raised to
+    `_PADDING_SCORE`.
+    """
     positions = tf.where(words > 0)
     scores = _convolve(tf.gather_nd(_windows(words, width), positions), table, kernel)
     return tf.maximum(

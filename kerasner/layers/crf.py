@@ -15,16 +15,33 @@ from kerasner.text.tags import is_legal_move
 
 @keras.saving.register_keras_serializable("kerasner")
 class CRF(keras.layers.Layer):
-    """Scores whole paths of tags.
+    """A linear-chain conditional random field (Lafferty, McCallum and Pereira 2001), which scores whole tag paths.
 
-    score(y) = start[y₁] + Σ emissions[t, yₜ] + Σ transitions[yₜ₋₁, yₜ] + end[yₙ], and P(y) ∝ exp score(y).
+    The input is *emissions* (batch, steps, tags): each token's unnormalised score for each tag, usually from a
+    `Dense` layer. The CRF learns a score for each pair of neighbouring tags, and for each first and last tag:
 
-    Emissions are (batch, steps, tags). Give `tags`, the BIOES name of each, to exclude illegal moves.
+        score(y) = start[y₁] + Σₜ emissions[t, yₜ] + Σₜ transitions[yₜ₋₁, yₜ] + end[yₙ]
+        P(y) = exp(score(y)) / Z,    where Z sums exp(score) over all paths.
 
-    As a model's last layer, compile it with `loss=CRF.loss`, and turn its predictions into tag numbers with
-    `CRF.decode`. A Keras loss sees only a model's output, so the output carries the transition scores along:
-    it is (batch, steps + tags + 1, tags + 1). In a training loop of your own, use the methods, which take
-    emissions and lengths.
+    There are two ways to use the layer.
+
+    - As a model's last layer: compile the model with `loss=CRF.loss`, and turn its predictions into tag numbers with
+      `CRF.decode`. Padding is given by a Keras mask and may be anywhere. A Keras loss sees only a model's output, so
+      the output (batch, steps + tags + 1, tags + 1) packs the emissions, the mask and the transition scores together.
+    - In a training loop of your own: build the layer, and call `log_likelihood`, `total_loss`, `viterbi` and
+      `marginals`. They take emissions that are padded on the right, and the sentences' lengths.
+
+    `kerasner.layers.chain` has the algorithms.
+
+    Args:
+        tags: The BIOES name of each tag, such as "O" or "B-PER", in the order of the emissions. If they are given,
+            transitions that BIOES forbids are excluded, so the training targets must be legal too.
+        **kwargs: The arguments of `keras.layers.Layer`, such as `name`.
+
+    Attributes:
+        transitions: (tags, tags) The score of a step from the row's tag to the column's.
+        start: (tags,) The score of each tag at the start of a sentence.
+        end: (tags,) The score of each tag at the end of a sentence.
     """
 
     def __init__(self, *, tags: Sequence[str] = (), **kwargs: Any) -> None:
@@ -32,21 +49,30 @@ class CRF(keras.layers.Layer):
         self.tags = list(tags)
 
     def build(self, input_shape: Shape) -> None:
-        """Make the weights for inputs of this shape."""
+        """Create the weights, all zero.
+
+        Args:
+            input_shape: (batch, steps, tags)
+
+        Raises:
+            ValueError: If the layer was given `tags`, and the input has another number of them.
+        """
         size = input_shape[-1]
         if self.tags and len(self.tags) != size:
-            raise ValueError(f"the CRF has {len(self.tags)} tags, but its input has {size} scores a step")
+            raise ValueError(
+                f"the CRF has {len(self.tags)} tags, but its input has {size} scores for each step"
+            )
         self.transitions = self.add_weight((size, size), "zeros", name="transitions")
         self.start = self.add_weight((size,), "zeros", name="start")
         self.end = self.add_weight((size,), "zeros", name="end")
 
     def learnt_transitions(self) -> Tensor:
-        """Give the weights as one matrix (tags + 1, tags + 1). Its last row and column are start and end."""
+        """Join the weights into one matrix (tags + 1, tags + 1), with `start` as last row and `end` as last column."""
         from_tags = tf.concat([self.transitions, tf.expand_dims(self.end, 1)], 1)
         return tf.concat([from_tags, tf.pad(self.start, [[0, 1]])[None]], 0)
 
     def transition_matrix(self) -> Tensor:
-        """Give the `learnt_transitions`, with a score of `chain.IMPOSSIBLE` wherever BIOES forbids one."""
+        """Give the `learnt_transitions` (tags + 1, tags + 1), with `chain.IMPOSSIBLE` wherever BIOES forbids one."""
         if not self.tags:
             return self.learnt_transitions()
         names = [*self.tags, "O"]
@@ -54,64 +80,124 @@ class CRF(keras.layers.Layer):
         return tf.where(is_legal, self.learnt_transitions(), chain.IMPOSSIBLE)
 
     def log_likelihood(self, emissions: Tensor, tags: Tensor, lengths: Tensor) -> Tensor:
-        """Give each sentence's log-probability of `tags` (batch, steps)."""
+        """Compute the log-probability of one path of tags in each sentence.
+
+        Args:
+            emissions: (batch, steps, tags)
+            tags: (batch, steps) The tag numbers. Those in the padding are ignored.
+            lengths: (batch,) int32. The number of tokens in each sentence.
+
+        Returns:
+            (batch,) Each sentence's log P(tags).
+        """
         return _log_likelihood(emissions, self.transition_matrix(), tags, lengths)
 
     def total_loss(self, emissions: Tensor, targets: Tensor, lengths: Tensor) -> Tensor:
-        """Give the loss summed over the batch, for tag numbers (batch, steps) or weights (batch, steps, tags).
+        """Compute the training loss for full labels, partial labels or a teacher's probabilities.
 
-        Weights of 0 and 1 say which tags each token may have, and the loss is -log P(any path of those tags).
-        A weight above 1 multiplies the probability of the paths through that tag.
-        In a sentence with a weight between 0 and 1 they are a teacher's probabilities. The loss is then the
-        cross-entropy to the teacher's paths, which are the legal ones in proportion to their tags' product.
+        - For tag numbers, the loss is the negative log-likelihood.
+        - Weights of 0 and 1 say which tags each token may have, and the loss is -log P(any path of such tags). A row
+          of ones is an unknown tag. A weight above 1 multiplies the probability of the paths through that tag.
+        - If a sentence has a weight strictly between 0 and 1, its weights are a teacher's probabilities. The loss is
+          the cross-entropy to the teacher's distribution over the legal paths, in which a path's probability is
+          proportional to the product of its tags' weights. One batch may mix both kinds of weights.
+
+        Args:
+            emissions: (batch, steps, tags)
+            targets: Tag numbers (batch, steps) as int32, or tag weights (batch, steps, tags).
+            lengths: (batch,) int32. The number of tokens in each sentence.
+
+        Returns:
+            The loss summed over the batch, as a scalar.
         """
         return chain.total_loss(emissions, self.transition_matrix(), targets, lengths)
 
     def viterbi(self, emissions: Tensor, lengths: Tensor) -> Tensor:
-        """Give the best tags (batch, steps), with 0 for padding."""
+        """Find each sentence's most probable path of tags.
+
+        Args:
+            emissions: (batch, steps, tags)
+            lengths: (batch,) int32. The number of tokens in each sentence.
+
+        Returns:
+            (batch, steps) The tag numbers, with 0 in the padding.
+        """
         return _viterbi(emissions, self.transition_matrix(), lengths)
 
     def marginals(self, emissions: Tensor, lengths: Tensor) -> Tensor:
-        """Give P(yₜ = k) as (batch, steps, tags), with zeros for padding."""
+        """Compute each token's probability of each tag, summed over all paths.
+
+        Args:
+            emissions: (batch, steps, tags)
+            lengths: (batch,) int32. The number of tokens in each sentence.
+
+        Returns:
+            (batch, steps, tags) P(yₜ = tag), with zeros in the padding.
+        """
         marginals = chain.posterior(chain.with_boundary(emissions, lengths), self.transition_matrix())[1]
         return tf.transpose(marginals[:-1, :, :-1], [1, 0, 2])
 
     def call(self, inputs: Tensor, mask: Tensor = None) -> Tensor:
-        """Pack the emissions, the mask and the transition scores into one tensor for `loss` and `decode`."""
+        """Pack all that `loss` and `decode` need into one tensor.
+
+        Args:
+            inputs: (batch, steps, tags) The emissions.
+            mask: (batch, steps) True at the tokens and false in the padding. Without it, every step is a token.
+
+        Returns:
+            (batch, steps + tags + 1, tags + 1) The first `steps` rows hold the emissions, with the mask as their last
+            column. The other rows hold the `transition_matrix`, which is repeated for each sentence.
+        """
         is_token = tf.ones_like(inputs[:, :, 0]) if mask is None else tf.cast(mask, inputs.dtype)
         transitions = tf.tile(self.transition_matrix()[None], [tf.shape(inputs)[0], 1, 1])
         return tf.concat([tf.concat([inputs, is_token[:, :, None]], 2), transitions], 1)
 
     def compute_mask(self, inputs: Tensor, previous_mask: Tensor = None) -> None:
-        """Pass on no mask, since the output carries its own."""
+        """Give None for any `inputs` and `previous_mask`, because the packed output carries its own mask."""
         return None
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
-        """Give the shape of the output for inputs of this shape."""
+        """Give (batch, steps + tags + 1, tags + 1) for an `input_shape` of (batch, steps, tags)."""
         batch, steps, size = input_shape
         return batch, None if steps is None else steps + size + 1, size + 1
 
     def get_config(self) -> dict[str, Any]:
-        """Give the arguments that build this layer again."""
+        """Give the constructor's arguments as a dict, which a `.keras` file stores."""
         return {**super().get_config(), "tags": self.tags}
 
     @staticmethod
     @keras.saving.register_keras_serializable("kerasner", name="crf_loss")
     def loss(tags: Tensor, outputs: Tensor) -> Tensor:
-        """Give each sentence's negative log-likelihood, for tag numbers (batch, steps)."""
+        """Compute the negative log-likelihood, as a Keras loss: `model.compile(optimizer, loss=CRF.loss)`.
+
+        Args:
+            tags: (batch, steps) The correct tag numbers. Those in the padding are ignored.
+            outputs: (batch, steps + tags + 1, tags + 1) The layer's output.
+
+        Returns:
+            (batch,) Each sentence's -log P(tags).
+        """
         emissions, mask, transitions = _unpack(outputs)
         align, _, lengths = align_left(emissions, mask)
         return -_log_likelihood(align(emissions), transitions, align(tags), lengths)
 
     @staticmethod
     def decode(outputs: Tensor) -> Tensor:
-        """Give the best tags (batch, steps) from the layer's output, with 0 for padding."""
+        """Turn the layer's output into each sentence's most probable tags, by Viterbi decoding.
+
+        Args:
+            outputs: (batch, steps + tags + 1, tags + 1) The layer's output, such as the result of `model.predict`.
+
+        Returns:
+            (batch, steps) The tag numbers, with 0 in the padding.
+        """
         emissions, mask, transitions = _unpack(outputs)
         align, restore, lengths = align_left(emissions, mask)
         return restore(_viterbi(align(emissions), transitions, lengths))
 
 
 def _unpack(outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Undo `CRF.call`, giving the emissions, the mask and the transition matrix."""
     outputs = tf.convert_to_tensor(outputs)
     size = outputs.shape[-1]
     transitions = tf.ensure_shape(outputs[0, -size:], (size, size))

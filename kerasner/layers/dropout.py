@@ -1,4 +1,4 @@
-"""Dropout that draws a byte for each value where Keras's draws a float, which is most of its cost on a CPU."""
+"""A faster dropout layer for CPUs."""
 
 import keras
 import tensorflow as tf
@@ -8,10 +8,22 @@ from kerasner.layers.types import Tensor
 
 @keras.saving.register_keras_serializable("kerasner")
 class ByteDropout(keras.layers.Dropout):
-    """Drops values at a rate that is rounded to a multiple of 1/256."""
+    """Dropout that draws one random byte for each value, and takes the arguments of `keras.layers.Dropout`.
+
+    Keras draws a whole float for each value, which is most of dropout's cost on a CPU. Here each random 32-bit
+    integer serves four values, so the rate is rounded to a multiple of 1/256. `noise_shape` is ignored.
+    """
 
     def call(self, inputs: Tensor, training: bool = False) -> Tensor:
-        """Drop values in training, and scale the others to keep the mean."""
+        """Set random values to zero, and scale up the others so that the expected value stays the same.
+
+        Args:
+            inputs: A float tensor of any shape.
+            training: Whether to drop anything. If not, `inputs` is returned as it is.
+
+        Returns:
+            A tensor of the same shape.
+        """
         dropped = min(round(256 * self.rate), 255)
         if not (training and dropped):
             return inputs

@@ -9,9 +9,20 @@ from kerasner.layers.types import Shape, Tensor
 
 @keras.saving.register_keras_serializable("kerasner")
 class Highway(keras.layers.Layer):
-    """y = g · H(x) + (1 - g) · x, with H(x) = activation(Wx + b) and a sigmoid gate g.
+    """A highway layer, which learns how much of each feature to transform and how much to carry through unchanged.
 
-    (..., size) -> (..., size). A negative `gate_bias` starts the layer close to the identity.
+        H = activation(x W_H + b_H)      the transform
+        g = sigmoid(x W_g + b_g)         the gate
+        y = g ⊙ H + (1 - g) ⊙ x
+
+        inputs (..., size) -> outputs (..., size)
+
+    It usually follows a `CharCNN` (Kim et al. 2016). Each vector is treated alone, and a Keras mask passes through.
+
+    Args:
+        activation: The name of the transform's Keras activation.
+        gate_bias: The initial value of b_g. A negative one starts the layer close to the identity.
+        **kwargs: The arguments of `keras.layers.Layer`, such as `name`.
     """
 
     def __init__(self, *, activation: str = "relu", gate_bias: float = -1.0, **kwargs: Any) -> None:
@@ -20,7 +31,7 @@ class Highway(keras.layers.Layer):
         self.supports_masking = True
 
     def build(self, input_shape: Shape) -> None:
-        """Make the weights for inputs of this shape."""
+        """Create the weights for an `input_shape` of (..., size)."""
         size = input_shape[-1]
         bias = keras.initializers.Constant(self.gate_bias)
         self.transform = keras.layers.Dense(size, self.activation, name="transform")
@@ -29,13 +40,13 @@ class Highway(keras.layers.Layer):
         self.gate.build(input_shape)
 
     def call(self, inputs: Tensor) -> Tensor:
-        """Mix each vector with its transform, as far as the gate is open."""
+        """Mix each vector of `inputs` (..., size) with its transform, giving (..., size)."""
         return inputs + self.gate(inputs) * (self.transform(inputs) - inputs)
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
-        """Give the shape of the output for inputs of this shape."""
+        """Give the output's shape, (..., size), for an `input_shape` of (..., size)."""
         return input_shape
 
     def get_config(self) -> dict[str, Any]:
-        """Give the arguments that build this layer again."""
+        """Give the constructor's arguments as a dict, which a `.keras` file stores."""
         return {**super().get_config(), "activation": self.activation, "gate_bias": self.gate_bias}

@@ -1,8 +1,8 @@
-"""The LSTM's loop over time, with its gradient written out.
+"""The LSTM's loop over time, with a hand-written gradient.
 
-Automatic differentiation of the loop adds up a weight gradient at every step and keeps every intermediate
-value. Here the loops hold one small product each, and the weight gradient is a single large one after them.
-That trains about twice as fast as Keras's LSTM on a CPU.
+Automatic differentiation of the loop would add up a weight gradient at every step and keep every intermediate value.
+Here the forward and the backward loop each hold one small matrix product, and the weight gradient is a single large
+product after them. That trains about twice as fast as Keras's LSTM on a CPU.
 """
 
 from collections.abc import Callable
@@ -14,10 +14,25 @@ from kerasner.layers.types import Tensor
 
 
 def lstm(inputs: Tensor, kernel: Tensor, recurrent_kernel: Tensor, bias: Tensor) -> Tensor:
-    """Run several LSTMs side by side, from a zero state. Gates are in Keras's order: i, f, c, o.
+    """Run several independent LSTMs side by side, each from a zero state.
 
-    inputs (lstms, steps, batch, size), kernel (lstms, size, 4 units), recurrent_kernel (lstms, units, 4 units),
-    bias (lstms, 4 units) -> (lstms, steps, batch, units)
+    With the kernel W, the recurrent kernel U and the bias b, and the gates in Keras's order, step t computes
+
+        zₜ = xₜ W + b + hₜ₋₁ U, split into four equal parts
+        i, f, g, o = sigmoid(z_i), sigmoid(z_f), tanh(z_g), sigmoid(z_o)
+        cₜ = f ⊙ cₜ₋₁ + i ⊙ g
+        hₜ = o ⊙ tanh(cₜ)
+
+    The input terms xₜ W + b do not depend on the state, so they are computed for all steps before the loop.
+
+    Args:
+        inputs: (lstms, steps, batch, size)
+        kernel: (lstms, size, 4 * units)
+        recurrent_kernel: (lstms, units, 4 * units)
+        bias: (lstms, 4 * units)
+
+    Returns:
+        (lstms, steps, batch, units) The state h after each step.
     """
     count, size, gates = kernel.shape
     steps, batch = tf.shape(inputs)[1], tf.shape(inputs)[2]
@@ -34,7 +49,25 @@ def lstm(inputs: Tensor, kernel: Tensor, recurrent_kernel: Tensor, bias: Tensor)
 def _recur(
     input_terms: Tensor, recurrent_weights: Tensor
 ) -> tuple[Tensor, Callable[[Tensor], tuple[Tensor, Tensor]]]:
-    """(lstms, steps, batch, 4 units) -> (lstms, steps, batch, units)"""
+    """Run the recurrence of `lstm`, and define its gradient by backpropagation through time.
+
+    The forward loop saves i, f, g, o, tanh(cₜ) and cₜ₋₁. The backward loop runs from the last step to the first, and
+    carries dh and dc, the loss's gradients with respect to the state and the cell. Both start at zero.
+
+        dh += upstream[t]
+        dc += dh ⊙ o ⊙ (1 - tanh²(cₜ))
+        dzₜ = [dc ⊙ g ⊙ i(1 - i),  dc ⊙ cₜ₋₁ ⊙ f(1 - f),  dc ⊙ i ⊙ (1 - g²),  dh ⊙ tanh(cₜ) ⊙ o(1 - o)]
+        dh, dc = dzₜ Uᵀ, dc ⊙ f    (for step t - 1)
+
+    dz is the gradient of the input terms. The gradient of U is Σₜ hₜ₋₁ᵀ dzₜ, which is one product after the loop.
+
+    Args:
+        input_terms: (lstms, steps, batch, 4 * units) xₜ W + b for every step.
+        recurrent_weights: (lstms, units, 4 * units) The recurrent kernel U.
+
+    Returns:
+        The states (lstms, steps, batch, units), and the gradient function for `tf.custom_gradient`.
+    """
     count, units, gates = recurrent_weights.shape
     steps = tf.shape(input_terms)[1]
     zeros = tf.zeros([count, tf.shape(input_terms)[2], units], input_terms.dtype)

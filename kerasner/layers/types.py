@@ -1,4 +1,4 @@
-"""Names for what TensorFlow and Keras leave untyped."""
+"""Type aliases for tensors and shapes, which TensorFlow and Keras leave untyped."""
 
 from typing import Any, TypeAlias
 
