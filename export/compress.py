@@ -1,4 +1,4 @@
-"""From a float tagger to its file: compressed as far as its accuracy allows."""
+"""Compressing a float tagger into its file, as far as its accuracy allows."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -17,10 +17,17 @@ INT8_TOLERANCE, PRUNING_TOLERANCE = 0.5, 3.0
 """The points of F1 that each lossy step may cost, unless the user allows more."""
 
 _ROOM_FOR_REFERENCE = 1000
+"""The bytes that are set aside for the reference outputs, which are added to the file last."""
 
 
 class Compressed(NamedTuple):
-    """A model file, with F1 in points before and after compression."""
+    """The result of `compress`.
+
+    Attributes:
+        file: The model file.
+        before: The F1 before compression, from 0 to 100.
+        after: The F1 of the file, from 0 to 100.
+    """
 
     file: ModelFile
     before: float
@@ -37,10 +44,25 @@ def compress(
     max_bytes: int | None = None,
     tolerance: float | None = None,
 ) -> Compressed:
-    """Product-quantise the word `tables`, make the network `int8`, and drop rare words to fit `max_bytes`.
+    """Product-quantise a tagger's word tables, make its network int8, and drop rare words to fit a size.
 
-    `f1` scores a tagger from 0 to 1, and `words` are typical of its text. If `int8` is None, the network stays float
-    should int8 cost more than the tolerance. What was asked for by name fails instead.
+    If the result loses too much F1, steps that the caller did not ask for are undone: first int8, and then product
+    quantisation. A step that the caller asked for raises an error instead.
+
+    Args:
+        spec: The tagger.
+        f1: Scores a tagger, from 0 to 1.
+        words: Words that are typical of its text, on which the ranges for int8 are measured.
+        int8: True to insist on int8, False for float, and None for int8 if it is accurate enough.
+        tables: Whether to product-quantise the word tables.
+        max_bytes: The largest size of the file, or None to keep every word.
+        tolerance: The points of F1 that all steps together may lose. The default is 0.5, or 3.5 with `max_bytes`.
+
+    Returns:
+        The file, with its reference outputs, and the F1 before and after.
+
+    Raises:
+        KerasnerError: If `int8` or `max_bytes` costs more than the tolerance, or if no file of that size is possible.
     """
 
     def points(file: ModelFile) -> float:
@@ -65,13 +87,17 @@ def compress(
     if before - after > allowed and (int8 or max_bytes is not None):
         raise KerasnerError(
             f"F1 would fall from {before:.2f} to {after:.2f}. That is more than {allowed:g} points, so nothing was "
-            "written; --tolerance allows more"
+            "written; give a larger --tolerance to allow it"
         )
     return Compressed(with_reference(file), before, after)
 
 
 def _pruned(spec: ModelSpec, max_bytes: int) -> ModelFile:
-    """The same share of every table goes."""
+    """Drop the same share of rare words from every table, until the file fits in `max_bytes`.
+
+    The size is nearly linear in the share that is kept, so each round interpolates between the present size and the
+    size with no words, and aims slightly low.
+    """
 
     def size(file: ModelFile) -> int:
         return len(file.described(reference=[]).to_bytes()) + _ROOM_FOR_REFERENCE
@@ -79,7 +105,7 @@ def _pruned(spec: ModelSpec, max_bytes: int) -> ModelFile:
     full, smallest = size(file := ModelFile.of(spec)), size(ModelFile.of(keep_commonest(spec, 0)))
     if smallest > max_bytes:
         raise KerasnerError(
-            f"this model takes {smallest / 1e6:.2f} MB without any word vectors, so it cannot fit"
+            f"this model takes {smallest / 1e6:.2f} MB without any word vectors, so it cannot fit in that size"
         )
     share = 1.0
     while full > max_bytes:

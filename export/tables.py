@@ -1,4 +1,4 @@
-"""Smaller word tables: product quantisation, and dropping the rarest words."""
+"""Making a model's word tables smaller, by product quantisation and by dropping the rarest words."""
 
 from dataclasses import replace
 
@@ -11,9 +11,26 @@ from kerasner.network.weights import Weights
 
 
 def product_quantize(spec: ModelSpec) -> ModelSpec:
-    """Compress the large word tables of a model whose tables are sorted. Words of the first tier keep their int8 rows.
+    """Compress a model's large word tables by product quantisation (Jégou, Douze and Schmid 2011).
 
-    A table that has centroids already, because it was trained on them, loses nothing.
+    Each vector is cut into groups of four dimensions. Each group has a codebook of 256 centroids, found by k-means,
+    and the vector is stored as one byte for each group: the index of the nearest centroid. That is a quarter of its
+    size in int8. Row 0 and the words of the first frequency tier matter most, so they keep their exact int8 rows. A
+    compressed table `words_N` has these weights:
+
+    - `exact` (exact rows,): the sorted numbers of the rows that are kept exactly.
+    - `codes` (exact rows, size) and `scales` (exact rows, 1): those rows, as int8 values and a scale for each.
+    - `centroids` (groups, 256, 4): the codebooks.
+    - `choices` (other rows, groups): the product-quantisation codes of the other rows, in order.
+
+    A table that was trained on quantised vectors has its centroids already, and loses nothing.
+
+    Args:
+        spec: A model whose tables are sorted, as they are in a model file.
+
+    Returns:
+        The model with compressed tables. A table that is compressed already, or has fewer than 10,000 rows to
+        compress, stays as it is.
     """
     weights = dict(spec.weights)
     for number, vocabulary in enumerate(spec.featuriser.vocabularies):
@@ -34,7 +51,15 @@ def product_quantize(spec: ModelSpec) -> ModelSpec:
 
 
 def keep_commonest(spec: ModelSpec, share: float) -> ModelSpec:
-    """Keep this share of every table's words, by their tiers."""
+    """Drop the rarest words from every word table. The model then treats them as unknown words.
+
+    Args:
+        spec: A model, whose tables may be product-quantised.
+        share: The share of each table's words to keep, from 0 to 1. They are chosen by frequency tier.
+
+    Returns:
+        The model with smaller vocabularies and tables.
+    """
     weights, vocabularies = dict(spec.weights), []
     for number, vocabulary in enumerate(spec.featuriser.vocabularies):
         kept = np.sort(np.argsort(vocabulary.tiers, kind="stable")[: int(share * len(vocabulary))])
@@ -46,6 +71,11 @@ def keep_commonest(spec: ModelSpec, share: float) -> ModelSpec:
 
 
 def _keep_rows(weights: Weights, table: str, rows: NDArray[np.intp]) -> None:
+    """Keep only the sorted `rows` of a table, changing `weights` in place.
+
+    In a product-quantised table, let e be the number of exact rows before row r. If r is exact, it is entry e of
+    `codes`. Otherwise it is entry r - e of `choices`.
+    """
     exact_rows = rows
     if f"{table}/choices" in weights:
         exact = weights.pop(f"{table}/exact")

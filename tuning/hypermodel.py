@@ -17,10 +17,14 @@ from kerasner.tuning.space import Space, with_values
 
 
 class NERHyperModel(keras_tuner.HyperModel):
-    """The tagger for any of KerasTuner's tuners, which need `objective=NERHyperModel.objective`.
+    """The tagger as a hypermodel for any of KerasTuner's tuners. Give the tuner `objective=NERHyperModel.objective`.
 
-    `settings` are those of `kerasner train`, such as `dataset="wnut17"` or `train="labels.jsonl"`.
-    The data is read and featurised once, here. The test set is never read.
+    The data is read and featurised once, when the hypermodel is made. The test set is never read.
+
+    Args:
+        space: The name of a packaged search space, or the path of a TOML file.
+        preset: The preset for the settings that are not searched. The default is the one that the space names.
+        **settings: The settings of `kerasner train`, such as `dataset="wnut17"` or `train="labels.jsonl"`.
     """
 
     objective = keras_tuner.Objective("val_f1", "max")
@@ -34,11 +38,11 @@ class NERHyperModel(keras_tuner.HyperModel):
         self._prepared = prepare(self.base, load_data(self.base, with_test=False))
 
     def config(self, hp: Any) -> TaggerConfig:
-        """Give the settings for a trial's hyperparameters."""
+        """Give the full settings of the trial whose `keras_tuner.HyperParameters` are `hp`."""
         return with_values(self.base, self.space.declare(hp))
 
     def build(self, hp: Any) -> Any:
-        """Build a trial's untrained model."""
+        """Build the untrained Keras model of the trial whose `keras_tuner.HyperParameters` are `hp`."""
         return initial_model(self.config(hp), self._prepared)
 
     def fit(
@@ -51,7 +55,19 @@ class NERHyperModel(keras_tuner.HyperModel):
         callbacks: Sequence[Any] = (),
         verbose: Any = 0,
     ) -> Any:
-        """Train a trial's model, telling `callbacks` each epoch's `loss` and `val_f1`."""
+        """Train a trial's model.
+
+        Args:
+            hp: The trial's `keras_tuner.HyperParameters`.
+            model: The model that `build` gave.
+            epochs: The number of the last epoch, if it differs from the settings'.
+            initial_epoch: The number of epochs that the model has had already, as when Hyperband continues a trial.
+            callbacks: Keras callbacks. They are told each epoch's `loss` and `val_f1`, and may stop training.
+            verbose: Ignored. KerasTuner passes it.
+
+        Returns:
+            The Keras `History` of those two values.
+        """
         config = with_values(self.config(hp), {"epochs": epochs} if epochs else {})
         loop = Loop(TaggerTrainer(config, self._prepared, model))
         loop.history = [Epoch(epoch=n + 1, loss=0.0, dev_f1=None, seconds=0.0) for n in range(initial_epoch)]

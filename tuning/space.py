@@ -1,4 +1,4 @@
-"""Search spaces, written in TOML."""
+"""Hyperparameter search spaces, which are written in TOML."""
 
 import os
 from collections.abc import Mapping
@@ -17,20 +17,39 @@ SPACES = Path(__file__).with_name("spaces")
 
 @dataclass(frozen=True)
 class Space:
-    """The settings to search. A range is a list of choices, or a table with min, max and maybe step or log."""
+    """The settings that a search may vary.
+
+    Attributes:
+        ranges: Each setting's range, by its name. A range is a list of choices, or a table with `min` and `max` and
+            optionally `step` or `log`.
+        preset: The preset that supplies the other settings, if the space names one.
+    """
 
     ranges: dict[str, Any]
     preset: str | None = None
 
     @classmethod
     def load(cls, space: str | os.PathLike[str] | Mapping[str, Any]) -> "Space":
-        """Check the ranges of a packaged space, a TOML file or a dict."""
+        """Read and check a search space.
+
+        Args:
+            space: The name of a packaged space, the path of a TOML file, or a dict of ranges.
+
+        Returns:
+            The space.
+
+        Raises:
+            KerasnerError: If the space cannot be found or is empty, if a setting cannot be searched, or if a range is
+                malformed or reaches values that its setting does not allow.
+        """
         path = None
         if not isinstance(space, Mapping):
             named = {file.stem: file for file in sorted(SPACES.glob("*.toml"))}
             path = named.get(str(space), Path(space))
             if not path.is_file():
-                raise KerasnerError(f"no space '{space}'; give a TOML file or one of {', '.join(named)}")
+                raise KerasnerError(
+                    f"there is no space '{space}'; give a TOML file or one of {', '.join(named)}"
+                )
             space = read_toml(path)
         ranges, where = (
             {key.lower().replace("-", "_"): value for key, value in space.items()},
@@ -50,7 +69,14 @@ class Space:
         return cls(ranges, preset)
 
     def declare(self, hp: Any) -> dict[str, Any]:
-        """Register the ranges with KerasTuner's `HyperParameters`, and give the current values."""
+        """Register the ranges with KerasTuner.
+
+        Args:
+            hp: A `keras_tuner.HyperParameters`.
+
+        Returns:
+            The value that `hp` now holds for each setting, by name.
+        """
         for name, values in self.ranges.items():
             if isinstance(values, list):
                 hp.Choice(name, values)
@@ -67,11 +93,23 @@ class Space:
 
 
 def with_values(config: TaggerConfig, values: Mapping[str, Any]) -> TaggerConfig:
-    """Give `config` with these settings changed, and checked."""
+    """Apply a trial's hyperparameters to the base settings.
+
+    Args:
+        config: The base settings, which do not change.
+        values: The new values, by the settings' names.
+
+    Returns:
+        The new settings.
+
+    Raises:
+        KerasnerError: If they are not valid.
+    """
     return with_starting_model(validated(TaggerConfig, config.model_dump() | dict(values)))
 
 
 def _extremes(where: str, values: Any) -> list[Any]:
+    """Check the form of a range, and give the values to validate: every choice, or the minimum and the maximum."""
     if (
         isinstance(values, list)
         and len(set(map(type, values))) == 1

@@ -1,4 +1,4 @@
-"""A worker process's life: ask the chief for trials, and run them."""
+"""A worker process of a hyperparameter search, which asks the chief process for trials and runs them."""
 
 import threading
 import time
@@ -22,11 +22,26 @@ from kerasner.tuning.space import with_values
 _TRIALS_PER_PROCESS = 8
 """TensorFlow never frees all that a trial builds, so a process retires after this many."""
 _HEARTBEAT_SECONDS = 3.0
+"""During a trial, the worker tells the chief this often that it is still alive."""
 _RETRY_SECONDS = 600.0
 
 
 def work(base: TaggerConfig, prepared: PreparedData) -> bool:
-    """Run a few trials, and tell whether the search is over. KerasTuner's variables name the chief."""
+    """Run trials until the search is over or this process has trained its quota of them.
+
+    KerasTuner's environment variables give the chief's address.
+
+    Args:
+        base: The settings that each trial's hyperparameters are applied to.
+        prepared: The data, which all trials share.
+
+    Returns:
+        True if the search is over, and False if a new process should take this one's place.
+
+    Raises:
+        KerasnerError: If the chief stops the search with an error message.
+        ChiefGone: If the chief fails or stops answering.
+    """
     client = OracleClient(keras_tuner.Oracle(OBJECTIVE))
     client.stub = _RetryingStub(client.stub)
     trained = 0
@@ -49,6 +64,7 @@ def work(base: TaggerConfig, prepared: PreparedData) -> bool:
 
 
 def _attempt(client: Any, trial: Any, base: TaggerConfig, prepared: PreparedData) -> dict[str, Any]:
+    """Run one trial while sending heartbeats, and give its result. An error in it gives the status "failed"."""
     started, ended = time.monotonic(), threading.Event()
 
     def send_heartbeats() -> None:
@@ -63,7 +79,7 @@ def _attempt(client: Any, trial: Any, base: TaggerConfig, prepared: PreparedData
         result = _run(trial.hyperparameters.values, base, prepared, should_continue)
     except ChiefGone:
         raise
-    except Exception as error:  # whatever ends one trial must not end the search
+    except Exception as error:  # Whatever ends one trial must not end the search.
         result = {"status": "failed", "message": f"{type(error).__name__}: {str(error).strip()[-300:]}"}
     finally:
         ended.set()
@@ -76,6 +92,7 @@ def _run(
     prepared: PreparedData,
     should_continue: Callable[[int, float], bool],
 ) -> dict[str, Any]:
+    """Train a trial's model unless it exceeds a limit on its costs, and give its status, best F1 and costs."""
     settings = {name: value for name, value in values.items() if "/" not in name} | {
         "seed": values["search/seed"]
     }
@@ -100,7 +117,7 @@ class ChiefGone(KerasnerError):
 
 
 class _RetryingStub:
-    """A stub whose calls outlast a restart of the chief. The chief takes a repeated call as one."""
+    """Wraps a gRPC stub so that its calls are retried while the chief restarts. Repeating a call does no harm."""
 
     def __init__(self, stub: Any) -> None:
         self._stub = stub

@@ -1,4 +1,8 @@
-"""Runs and stored settings that name `en`, which changes from release to release."""
+"""Keeping runs and stored settings usable when they name `en`, the English model, which a new release may replace.
+
+A run that starts from `en`, or uses its vectors, holds a copy of it until the run has finished. If the package is
+upgraded in between, the run resumes with that copy.
+"""
 
 import filecmp
 import shutil
@@ -18,13 +22,23 @@ _COPY_PATH = Path(".data", "en")
 
 
 def keep_english(config: TaggerConfig, folder: Path) -> None:
-    """Copy `en` into a run that uses it, so that the run can go on after an upgrade."""
+    """Copy `en` into a run's folder, so that the run can be resumed after an upgrade.
+
+    Args:
+        config: The run's settings. Nothing is copied unless `init` or `vectors` names `en`.
+        folder: The run's folder. A copy that is there already stays.
+    """
     if _names_english(dict(config)) and not (folder / _COPY_PATH).exists():
         _copy(ENGLISH, folder / _COPY_PATH)
 
 
 def drop_english(config: TaggerConfig, folder: Path) -> None:
-    """Remove a finished run's copy, unless its settings now name that copy."""
+    """Remove a finished run's copy of `en`.
+
+    Args:
+        config: The run's settings. If they name the copy's path instead of `en`, the copy stays.
+        folder: The run's folder.
+    """
     if _names_english(dict(config)):
         (folder / _COPY_PATH).unlink(missing_ok=True)
         with suppress(OSError):
@@ -32,13 +46,23 @@ def drop_english(config: TaggerConfig, folder: Path) -> None:
 
 
 def with_english(stored: Mapping[str, Any], file: Path) -> dict[str, Any]:
-    """Give stored settings with `en` as the copy that their run kept, or else as the model of this release."""
+    """Decide which model `en` stands for in stored settings.
+
+    Args:
+        stored: The settings as they were read.
+        file: The file that they were read from, which may be in a run's folder.
+
+    Returns:
+        The settings. If their run kept a copy that differs from this release's `en`, they name that copy. Otherwise,
+        if they were saved by a run that started from `en`, the values that it inherited from `en` are left out, so
+        that they are taken from this release's model.
+    """
     kept = file.parent / _COPY_PATH
     if _names_english(stored) and kept.exists() and not filecmp.cmp(kept, ENGLISH, shallow=False):
         return _renamed(stored, "en", str(kept.resolve()))
     if stored.get("init") != "en" or "format" not in stored:
         return dict(stored)
-    # A whole config holds the shape that `en` had when it was written.
+    # A run's saved settings include the architecture that `en` had then, which this release's may not have.
     inherited = TaggerConfig.names_with(Trait.INHERITED)
     return {name: value for name, value in stored.items() if name not in inherited}
 
@@ -46,7 +70,20 @@ def with_english(stored: Mapping[str, Any], file: Path) -> dict[str, Any]:
 def given_first_english(
     stored: Mapping[str, Any], options: Mapping[str, Any], folder: Path
 ) -> dict[str, Any]:
-    """Check that an interrupted run of format 1 can have its `en`, and keep the file if `options` give it."""
+    """Find the English model for resuming a run of format 1, which kept no copy of it.
+
+    Args:
+        stored: The run's stored settings. Unless they are of format 1 and name `en`, nothing is done.
+        options: The settings that the user gives now. An .onnx file in `init` or `vectors` is taken as the old
+            English model, and is copied into the run.
+        folder: The run's folder.
+
+    Returns:
+        The options, with the run's copy named in place of that model.
+
+    Raises:
+        KerasnerError: If the old model is needed, and is neither in the options nor in the folder.
+    """
     if stored.get("format") != 1 or not _names_english(stored):
         return dict(options)
     for model in map(str, [options.get("init", ""), *_as_list(options.get("vectors"))]):
@@ -64,7 +101,12 @@ def given_first_english(
 
 
 def say_if_replaced(stored: Mapping[str, Any], file: Path) -> None:
-    """Tell the user when settings of format 1 name `en`."""
+    """Warn that results will differ if settings of format 1 name `en`, which has been replaced since.
+
+    Args:
+        stored: The settings as they were read.
+        file: The file that they were read from. There is no warning if its run has a copy of the old model.
+    """
     if stored.get("format") == 1 and _names_english(stored) and not (file.parent / _COPY_PATH).exists():
         say(f"{file} names en, which is now a new model with 17 types, so results will differ")
 

@@ -1,4 +1,4 @@
-"""Writing a model to a file of its own, smaller or faster if asked."""
+"""Writing a model to a file of its own, made smaller or faster if the user asks."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,7 +24,14 @@ from kerasner.training.startup import start_tensorflow
 
 @dataclass(frozen=True)
 class Loss:
-    """F1 from 0 to 1 around compression. Without `on_dev`, the original's own answers were the labels."""
+    """The accuracy that compression cost.
+
+    Attributes:
+        before: The F1 before compression, from 0 to 1.
+        after: The F1 of the file that was written, from 0 to 1.
+        on_dev: Whether F1 was measured on a dev set. If not, the original model's predictions on sample text served
+            as the labels.
+    """
 
     before: float
     after: float
@@ -46,7 +53,13 @@ class Loss:
 
 @dataclass(frozen=True)
 class Exported:
-    """The file that was written, its size in bytes, and what compression cost."""
+    """The result of `export_model`.
+
+    Attributes:
+        path: The file that was written.
+        size: Its size in bytes.
+        loss: The accuracy that compression cost.
+    """
 
     path: Path
     size: int
@@ -64,15 +77,28 @@ def export_model(
     tolerance: float | None = None,
     **reading: Any,
 ) -> Exported:
-    """Check a run, an .onnx file or `en` against Keras, and write it to the file `output`.
+    """Check a model's graph against Keras, compress the model, and write it to one ONNX file.
 
-    The network becomes int8 unless that loses more than `tolerance` points of F1 on `dev`, which for a run is by
-    default its own dev set. `quantize` can insist on "int8", or on float with "none". A `max_size` such as "3MB"
-    drops rare words. Nothing is written if what was asked for loses too much. `dev` and the `reading` options are
-    those of `read`.
+    Args:
+        model: A run's folder, an .onnx file, or `en`.
+        output: The file to write.
+        quantize: "int8" insists on an int8 network, and "none" on a float one. By default the network becomes int8
+            unless that loses more than `tolerance`.
+        max_size: The largest size of the file, in bytes or as text such as "3MB". Rare words are dropped to fit it.
+        dev: Labelled data on which the loss is measured, in any form that `read` takes. The default is a run's own
+            dev set, or else the model's predictions on sample text.
+        tolerance: The points of F1 that may be lost. The default is 0.5, or 3.5 with `max_size`.
+        **reading: Options of `read`, for `dev`.
+
+    Returns:
+        The file's path and size, and the F1 before and after compression.
+
+    Raises:
+        KerasnerError: If the graph disagrees with Keras, if `output` is one of the inputs, or if what was asked for
+            loses too much F1 or cannot fit. Nothing is written then.
     """
     if quantize not in (None, "int8", "none"):
-        raise KerasnerError(f"quantize is 'int8', 'none' or None, not {quantize!r}")
+        raise KerasnerError(f"quantize must be 'int8', 'none' or None, not {quantize!r}")
     source, output = model_path(model), Path(output)
     max_bytes = None if max_size is None else parse_size(max_size)
     if dev is None and source.name == "model.onnx" and source.with_name("dev.jsonl").exists():

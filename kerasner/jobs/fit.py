@@ -19,7 +19,16 @@ _PARITY_SENTENCES = 50
 
 
 def fit(config: TaggerConfig, data: TrainingData, advance: Callable[[float], object] = int) -> ModelFile:
-    """Train on `data`, and give the model uncompressed. `advance` is called with parts that add up to 1."""
+    """Train a tagger in memory.
+
+    Args:
+        config: The settings.
+        data: The documents to train on.
+        advance: Is called after each epoch with the fraction of training that the epoch made up.
+
+    Returns:
+        The finished model, not compressed.
+    """
     start_tensorflow(config.threads)
     from kerasner.export.convert import convert_tagger
     from kerasner.training.tagger.trainer import TaggerTrainer
@@ -41,9 +50,18 @@ def fit(config: TaggerConfig, data: TrainingData, advance: Callable[[float], obj
 def fit_once(
     config: TaggerConfig, data: TrainingData, documents: list[Document], store: Path, title: str
 ) -> Tagger:
-    """Train on `documents` alone.
+    """Train a tagger on some of the documents with no dev set, or load it if it has been trained before.
 
-    The model stays in `store`, a folder for this `config` alone, so that an interruption loses only one.
+    Args:
+        config: The settings.
+        data: The whole data. Its tokeniser, sources and teacher-labelled documents are used.
+        documents: The labelled documents to train on.
+        store: A folder that serves only this `config`. Each model is kept there under a hash of its documents, so an
+            interrupted job loses at most one model.
+        title: The title of the progress bar.
+
+    Returns:
+        The tagger.
     """
     subset = replace(data, splits=Splits(documents, [], []))
     if not (path := store / f"{subset.fingerprint()}.onnx").exists():

@@ -1,4 +1,4 @@
-"""What a model file says about itself."""
+"""The description that a model file holds of itself, which is stored as JSON."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -7,7 +7,12 @@ from kerasner.corpus.types import Source
 
 
 class Reference(NamedTuple):
-    """A fixed text, with the start, end, label and score of each entity that the model found in it when it was made."""
+    """A fixed text with the model's output on it, by which a runtime can check that it runs the model correctly.
+
+    Attributes:
+        text: The text.
+        entities: The start, end, label and score of each entity that the model found when its file was made.
+    """
 
     text: str
     entities: list[tuple[int, int, str, float]]
@@ -17,8 +22,17 @@ class Reference(NamedTuple):
 class Description:
     """A model's kind, network settings and sources.
 
-    A tagger finds `labels`, and leaves out an entity that scores under `least_score`. A detector counts those types as
-    entities, or all types if there are none, and flags a word when no class reaches `threshold`.
+    Attributes:
+        kind: "tagger" for a model that finds and labels entities, or "detector" for one that flags unseen names.
+        labels: The entity types that a tagger finds. A detector counts these types as entities, or all types if there
+            are none.
+        architecture: The settings of the network.
+        sources: The names and licences of all that the model was made from.
+        made_by: The release that wrote the file.
+        quantized: Whether the network is int8.
+        threshold: A detector flags a word when no class reaches this probability.
+        least_score: The minimum score. A tagger leaves out the entities that score below it.
+        reference: Texts with the model's outputs on them.
     """
 
     kind: Literal["tagger", "detector"]
@@ -33,7 +47,7 @@ class Description:
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Description":
-        """Undo `dataclasses.asdict` and a trip through JSON."""
+        """Rebuild a description from `values`, the result of `dataclasses.asdict` after a round trip through JSON."""
         reference = [Reference(text, list(map(tuple, found))) for text, found in values["reference"]]
         typed: dict[str, Any] = {
             "sources": [Source(*source) for source in values["sources"]],

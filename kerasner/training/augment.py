@@ -1,4 +1,4 @@
-"""Changes to the training sentences, drawn afresh for every epoch."""
+"""Data augmentation: random changes to the training sentences, drawn afresh for every epoch."""
 
 import random
 from collections import defaultdict
@@ -11,9 +11,15 @@ from kerasner.training.batches import Example
 
 
 def replace_names(sentence: Sentence, substitute: Callable[[list[str], str], list[str]]) -> Sentence:
-    """Put in each entity's place the tokens that `substitute` gives for its tokens and label.
+    """Replace the tokens of each entity in a sentence, which is known as mention replacement.
 
-    An entity with an uncertain token stays as it is.
+    Args:
+        sentence: A labelled sentence, which does not change.
+        substitute: Takes an entity's tokens and its label, and gives the tokens to put in its place. It is not called
+            for an entity that has an uncertain token, which stays as it is.
+
+    Returns:
+        A new sentence, whose spans and uncertain tokens have moved to their new positions.
     """
     tokens: list[str] = []
     spans, done, uncertain = [], 0, sentence.uncertain or {}
@@ -32,7 +38,17 @@ def replace_names(sentence: Sentence, substitute: Callable[[list[str], str], lis
 
 
 def favour_entities(examples: Sequence[Example], share: float, rng: random.Random) -> Sequence[Example]:
-    """Repeat sentences with entities, each in place of one without, until they make up `share`."""
+    """Oversample the sentences that have entities, and leave out as many of the others.
+
+    Args:
+        examples: One epoch's examples.
+        share: The share of the examples that should have entities. No sentence is used more than twice, so the share
+            may not be reached.
+        rng: Chooses which sentences are repeated and which are left out.
+
+    Returns:
+        As many examples as were given. They are `examples` itself if enough of them have entities already.
+    """
     with_entities = [example for example in examples if example.sentence.spans]
     repeats = min(int(share * len(examples)) - len(with_entities), len(with_entities))
     if repeats <= 0:
@@ -46,7 +62,15 @@ def favour_entities(examples: Sequence[Example], share: float, rng: random.Rando
 
 
 class Augmenter:
-    """Favours sentences with entities, swaps names for others of their type in `examples`, and recases."""
+    """Makes each epoch's version of the training examples.
+
+    It oversamples the sentences with entities, replaces names with others of the same type, and puts some sentences
+    wholly in lower or upper case.
+
+    Args:
+        config: The settings `entity_sentences`, `swap_names`, `lower_case` and `upper_case` say how often.
+        examples: The training examples, whose entities supply the replacement names.
+    """
 
     def __init__(self, config: SizedConfig, examples: Sequence[Example]) -> None:
         self._config = config
@@ -54,11 +78,11 @@ class Augmenter:
         for sentence, _ in examples:
             for start, end, label in sentence.spans:
                 names[label][tuple(sentence.tokens[start:end])] = None
-        # Each name once, so that the rare ones are drawn as often as the common.
+        # Each name is listed once, so that rare names are drawn as often as common ones.
         self._names = {label: list(found) for label, found in names.items()}
 
     def __call__(self, examples: Sequence[Example], rng: random.Random) -> list[Example]:
-        """Give one epoch's examples."""
+        """Give an augmented copy of `examples`, with every random choice drawn from `rng`."""
         config = self._config
 
         def substitute(name: list[str], label: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Sentences as the tensors that the Keras models take."""
+"""Turning sentences into the batches of arrays that the Keras models take."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -12,28 +12,43 @@ from kerasner.features.featuriser import Featuriser
 from kerasner.text.flat import Text
 
 Inputs = dict[str, NDArray[np.int32]]
+"""One batch's arrays by name. `kerasner.models.base.INPUTS` lists their shapes."""
 
 _MAX_TOKENS = 4096
+"""A training batch holds at most this many tokens, padding included, unless a single sentence is longer."""
 
 
 class Example(NamedTuple):
-    """A sentence to learn from, and the number of its document."""
+    """A sentence to learn from.
+
+    Attributes:
+        sentence: The labelled sentence.
+        document: The number of the document that it belongs to.
+    """
 
     sentence: Sentence
     document: int
 
 
 def examples_of(documents: Iterable[Document], first: int = 0) -> list[Example]:
-    """Give an example for each sentence, with the documents numbered from `first`."""
+    """Give an `Example` for each sentence of `documents`, in order, with the documents numbered from `first`."""
     return [
         Example(s, number) for number, document in enumerate(documents, first) for s in document.sentences
     ]
 
 
 class Encoded:
-    """Sentences that are featurised once, and from which any batch can be cut.
+    """Sentences that are featurised once, and from which any batch can then be cut.
 
-    `documents` numbers each sentence's document. Where it is not given, each sentence stands alone.
+    Args:
+        featuriser: Turns words into character ids, rows of the word tables and lexicon matches.
+        sentences: The tokens of each sentence.
+        documents: The number of each sentence's document. By default each sentence is a document of its own.
+
+    Attributes:
+        documents: (sentences,) The number of each sentence's document.
+        text: All the tokens laid end to end, with the sentences' lengths.
+        starts: (sentences,) The position of each sentence's first token in `text`.
     """
 
     def __init__(
@@ -51,11 +66,19 @@ class Encoded:
 
     @classmethod
     def of_examples(cls, featuriser: Featuriser, examples: Sequence[Example]) -> "Encoded":
-        """Featurise examples, and keep their documents' numbers."""
+        """Featurise `examples` with `featuriser`, keeping their documents' numbers."""
         return cls(featuriser, [e.sentence.tokens for e in examples], [e.document for e in examples])
 
     def batch(self, numbers: NDArray[np.intp]) -> tuple[Inputs, NDArray[np.intp]]:
-        """Give the inputs for these sentences, and the number of the token at each (sentence, step)."""
+        """Cut one batch, padded to its longest sentence. Each distinct word's features appear in it once.
+
+        Args:
+            numbers: (batch,) The numbers of its sentences.
+
+        Returns:
+            The model's inputs, and the position (batch, steps) of each token among all the tokens. The positions
+            select the batch's targets from an array of all targets. They are arbitrary in the padding.
+        """
         lengths = self.text.lengths[numbers]
         places, _ = grid(self.starts[numbers], lengths)
         words, tokens = np.unique(self.text.tokens[places], return_inverse=True)
@@ -67,13 +90,22 @@ class Encoded:
         return inputs, places
 
     def in_order(self) -> Iterator[tuple[Inputs, NDArray[np.intp]]]:
-        """Yield batches for prediction, which hold every sentence once."""
+        """Yield batches for prediction, as `batch` gives them. Together they hold each sentence once."""
         return map(self.batch, by_length(self.text.lengths, _MAX_TOKENS // 2))
 
     def shuffled(
         self, size: int, rng: np.random.Generator, *, equal_length: bool = False
     ) -> list[NDArray[np.intp]]:
-        """Give the sentence numbers of each training batch. Sentences of similar length go together."""
+        """Split the sentences at random into training batches of similar length, so that little is padding.
+
+        Args:
+            size: The largest number of sentences in a batch. A batch of long sentences may have fewer.
+            rng: Shuffles the sentences of equal length, and then the batches.
+            equal_length: Whether all sentences in a batch must have the same length, as in Chiu and Nichols (2016).
+
+        Returns:
+            The sentence numbers of each batch, for `batch`.
+        """
         lengths = self.text.lengths
         order = rng.permutation(len(lengths))
         order = order[np.argsort(-lengths[order], kind="stable")]

@@ -28,7 +28,7 @@ class TrainingData:
         splits: The train, dev and test sets.
         tokenizer: The tokeniser that split every raw text among them. The model will split text in the same way.
         sources: The names and licences of the data.
-        taught: The documents that a teacher model labelled, for distillation.
+        teacher_labelled: The documents that a teacher model labelled, for distillation.
         whole: The labelled training documents as they were before a dev set was held out.
     """
 
@@ -102,7 +102,7 @@ def load_labelled(
         tokenizer = tokenizer or corpus.tokenizer
         sources += [Source("data", Path(file).name, "supplied by the user") for file in config.train]
     elif tokenizer is None:
-        raise KerasnerError("name the data: --dataset NAME or --train FILE")
+        raise KerasnerError("there is no training data; name it with --dataset NAME or --train FILE")
     tokenizer = tokenizer or Tokenizer.learn(sentence.tokens for sentence in sentences_of(splits.train))
     for part, path in {"dev": config.dev, "test": config.test if with_test else None}.items():
         if path:
@@ -123,11 +123,12 @@ def load_labelled(
 
 
 def _check(splits: Splits, name: str) -> None:
+    """Refuse training data called `name` that cannot be learnt from, and respell the other sets' types to match."""
     labels = labels_of(sentences_of(splits.train))
     if not labels:
         raise KerasnerError(f"{name}: there are no entities to learn from")
     if len(labels) > MAX_LABELS:
-        raise KerasnerError(f"{name}: {len(labels)} entity types, and the limit is {MAX_LABELS}")
+        raise KerasnerError(f"{name} has {len(labels)} entity types, and the limit is {MAX_LABELS}")
     respell_documents(splits.dev + splits.test, labels)
     for sentences in map(sentences_of, (splits.dev, splits.test)):
         if sentences and not labels.keys() & labels_of(sentences):

@@ -1,4 +1,4 @@
-"""What both models' featurisers are made from, and a hash that tells when that has changed."""
+"""What the tagger's and the detector's featurisers are made from, and a hash that shows when that has changed."""
 
 import hashlib
 from collections import Counter
@@ -16,7 +16,15 @@ from kerasner.text.words import Words
 
 
 def word_counts(sentences: Iterable[Sentence], *, splits_digits: bool = False) -> Counter[str]:
-    """Count the words in the form under which they are looked up."""
+    """Count the words of some sentences, in the normalised form under which they are looked up.
+
+    Args:
+        sentences: The training sentences.
+        splits_digits: Whether tokens are first split before and after each run of digits.
+
+    Returns:
+        How often each word occurs.
+    """
     written = Counter(chain.from_iterable(sentence.tokens for sentence in sentences))
     parts, firsts = split_digits(list(written)) if splits_digits else (list(written), range(len(written) + 1))
     forms = Words.of(parts).normalised().strings()
@@ -28,7 +36,15 @@ def word_counts(sentences: Iterable[Sentence], *, splits_digits: bool = False) -
 
 
 def load_lexicons(config: RunConfig, tokenizer: Tokenizer) -> tuple[tuple[Lexicon, ...], list[Source]]:
-    """Give the lexicons that `config` names, and their sources."""
+    """Load the lexicons (gazetteers) that a run's settings name.
+
+    Args:
+        config: Names the lexicons, and says how each is matched and encoded.
+        tokenizer: Splits their entries into tokens, as the run's text is split.
+
+    Returns:
+        The lexicons, and the name and licence of each.
+    """
     loaded = [
         load_lexicon(
             name,
@@ -43,7 +59,15 @@ def load_lexicons(config: RunConfig, tokenizer: Tokenizer) -> tuple[tuple[Lexico
 
 
 def features_fingerprint(featuriser: Featuriser, tables: Iterable[bytes] = ()) -> str:
-    """Give a hash of the featuriser's words and lexicons, and of the numbers in its word tables."""
+    """Hash a run's features, so that a resumed run can notice that its vectors or lexicons have changed.
+
+    Args:
+        featuriser: Its alphabet, vocabularies and lexicons are hashed.
+        tables: The bytes of each table of word vectors.
+
+    Returns:
+        Sixteen hexadecimal digits.
+    """
     digest = hashlib.sha256(featuriser.alphabet.characters.encode(errors="replace"))
     arrays = [v.keys for v in featuriser.vocabularies] + [
         a for x in featuriser.lexicons for a in (x.keys, x.ways[x.rows])

@@ -1,4 +1,4 @@
-"""One process at a time in a folder."""
+"""A lock that lets only one process at a time work in a folder."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +12,14 @@ from kerasner.files import PARTIAL
 
 @contextmanager
 def holding(folder: Path) -> Iterator[None]:
-    """Hold a folder, or refuse if another process does. The system lets go when the holder dies."""
+    """Lock a folder for the length of a `with` block. The system releases the lock if the process dies.
+
+    Args:
+        folder: It is created if it is missing. Half-written files that an interrupted process left in it are deleted.
+
+    Raises:
+        KerasnerError: If another process holds the lock.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder / ".lock").acquire(timeout=0)

@@ -1,4 +1,4 @@
-"""The loop over epochs, for any model: best weights, checkpoints and progress."""
+"""The loop over epochs, for any model. It keeps the best weights, writes checkpoints and reports progress."""
 
 import json
 import math
@@ -18,7 +18,14 @@ _FORMAT = 1
 
 
 class Epoch(NamedTuple):
-    """What an epoch gave: its number from 1, its loss per token, the dev F1 after it, and its time."""
+    """The result of one epoch.
+
+    Attributes:
+        epoch: Its number, from 1.
+        loss: Its mean training loss per token.
+        dev_f1: The F1 on the dev set after it, from 0 to 1, or None without a dev set.
+        seconds: The time that training and scoring took.
+    """
 
     epoch: int
     loss: float
@@ -27,7 +34,15 @@ class Epoch(NamedTuple):
 
 
 class Trainer(Protocol):
-    """What a `Loop` trains. An epoch depends only on the history and the variables, random states included."""
+    """What a `Loop` trains.
+
+    An epoch must depend only on the history and on the variables of the model and its optimiser, random states
+    included. A run that is resumed from a checkpoint then ends with the same weights as one that was not.
+
+    Attributes:
+        epochs: The number of epochs to train.
+        step: The `Step` that updates the model.
+    """
 
     epochs: int
     step: Any
@@ -37,17 +52,39 @@ class Trainer(Protocol):
         """The Keras model that is trained."""
 
     def train_epoch(self, history: list[Epoch], advance: Callable[[float], None]) -> float:
-        """Train the next epoch and give its loss per token. Call `advance` with parts that add up to 1."""
+        """Train the next epoch.
+
+        Args:
+            history: The epochs so far.
+            advance: Is called after each batch with the fraction of the epoch that the batch made up.
+
+        Returns:
+            The mean loss per token.
+        """
 
     def dev_score(self) -> float | None:
         """Give the F1 on the dev set, or None without one."""
 
     def dev_noise(self, score: float) -> float:
-        """Tell how far below `score` another may be and still count as equal."""
+        """Give how far a dev F1 may be below `score` and still count as equally good. Both are from 0 to 1."""
 
 
 class Loop:
-    """Runs a trainer's epochs. With a `checkpoint`, it saves after each and goes on from the last one saved."""
+    """Runs a trainer's epochs, and remembers the weights of the best one.
+
+    If the trainer averages its weights, each epoch is scored and remembered with the averaged weights, and training
+    goes on from the unaveraged ones.
+
+    Args:
+        trainer: What to train.
+        checkpoint: An .npz file that is written after every epoch. If it exists, the loop resumes from it.
+
+    Attributes:
+        history: The epochs so far, including those in the checkpoint.
+
+    Raises:
+        KerasnerError: If the checkpoint does not fit the trainer's model, or is from a later release.
+    """
 
     def __init__(self, trainer: Trainer, checkpoint: Path | None = None) -> None:
         self._trainer, self._checkpoint = trainer, checkpoint
@@ -61,18 +98,28 @@ class Loop:
 
     @property
     def best_epoch(self) -> Epoch:
-        """The epoch to keep. Of equal scores it is the latest, so without a dev set it is the last."""
+        """The latest epoch whose dev F1 is within the dev set's noise of the best. Without a dev set, the last one."""
         best = max(epoch.dev_f1 or 0.0 for epoch in self.history)
         enough = best - self._trainer.dev_noise(best)
         return next(epoch for epoch in reversed(self.history) if (epoch.dev_f1 or 0.0) >= enough)
 
     def run(self, advance: Callable[[float], None] = lambda part: None) -> Iterator[Epoch]:
-        """Train the epochs that are left, and yield each when it has been saved."""
+        """Train the epochs that are left.
+
+        Args:
+            advance: Is called after each batch with the fraction of an epoch that the batch made up.
+
+        Yields:
+            Each epoch's result, once its checkpoint has been written.
+
+        Raises:
+            Diverged: If the loss is no longer finite.
+        """
         while len(self.history) < self._trainer.epochs:
             started = time.perf_counter()
             loss = self._trainer.train_epoch(self.history, advance)
             if not math.isfinite(loss):
-                raise Diverged("training diverged; lower learning_rate, or set clip_norm")
+                raise Diverged("training diverged; lower the setting learning_rate, or set clip_norm")
             values = self._values()
             self._trainer.step.take_average()
             score = self._trainer.dev_score()
@@ -111,4 +158,4 @@ class Loop:
 
 
 class Diverged(KerasnerError):
-    """The loss has blown up."""
+    """Training has diverged: the loss is not finite, or is worse than that of guessing."""

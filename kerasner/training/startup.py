@@ -1,4 +1,4 @@
-"""Starting TensorFlow without its noise."""
+"""Starting TensorFlow quietly, deterministically and with a fixed number of threads."""
 
 import functools
 import gc
@@ -26,7 +26,13 @@ def silenced() -> Iterator[None]:
 
 @functools.cache
 def start_tensorflow(threads: int = 1) -> None:
-    """Call this before importing anything that imports Keras. A process that has begun keeps its threads."""
+    """Import and configure TensorFlow. Call this before importing anything that imports Keras.
+
+    If TensorFlow has been imported already, this does nothing, since its threads can no longer be changed.
+
+    Args:
+        threads: The number of threads that one operation may use.
+    """
     if "tensorflow" in sys.modules:
         return
     os.environ["KERAS_BACKEND"] = "tensorflow"
@@ -40,4 +46,4 @@ def start_tensorflow(threads: int = 1) -> None:
         for gpu in tf.config.list_physical_devices("GPU"):
             tf.config.experimental.set_memory_growth(gpu, True)
     tf.get_logger().setLevel(logging.ERROR)
-    gc.freeze()  # or every collection walks TensorFlow's million objects
+    gc.freeze()  # Otherwise every garbage collection would walk TensorFlow's million objects.

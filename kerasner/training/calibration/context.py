@@ -1,6 +1,18 @@
 """Fitting the weights of document context on the dev set, after training.
 
-A model is too sure of its training text to learn there how far a word's other uses should count.
+`kerasner.network.context` adds to a token's emissions a linear function of the *evidence* from its word's other uses
+in the document. Those weights cannot be learnt in training, because a model is so sure of its training text that the
+other uses never seem to help.
+
+With the emissions fixed, fitting them is multinomial logistic regression. Over the uncertain tokens whose word is
+repeated, L-BFGS minimises
+
+    -Σ log softmax(emissions + bonus(evidence, weights))[correct tag] + Σ ridge · parameter².
+
+The weight from role r at the other uses to role q here, for the type k, is prior[r, q] + shared[r, q] + per_type[r,
+q, k]. The per-type part has the stronger ridge penalty, so a rare type follows the others. The remaining parameters
+are `across` (4, 4) and `outside` (1,), as `ContextWeights` describes. The bonus is linear in every parameter, so a
+parameter's gradient is the sum of its evidence times the error, softmax - one-hot.
 """
 
 import numpy as np
@@ -11,19 +23,30 @@ from scipy.special import log_softmax
 from kerasner.network.context import OUTSIDE_MARGIN, ContextWeights, bonus, evidence, find_repeats
 from kerasner.network.decoders.roles import Candidates
 
-# Rows are B, I, E and S elsewhere, and columns the same here. A full name's last word often stands alone later.
+# Rows are the role (B, I, E, S) at the word's other uses, and columns are its role here. The largest weight says
+# that a full name's last word often stands alone later.
 _PRIOR = np.array([[1, 0, 0, 1], [0, 0, 0, 0], [0, 0, 0.7, 2], [0.7, 0, 0, 1.3]])
 _SHARED_RIDGE, _TYPE_RIDGE = 0.5, 2.0
 _WEIGHT_SCALE = 1.4
-"""Neighbouring tokens hold each other back when a path is chosen, so weights fitted token by token are too timid."""
+"""The fitted weights are multiplied by this.
+
+They are fitted token by token, but in decoding a token's neighbours resist a change of its tag, so the weights come
+out too small.
+"""
 
 
 def fit_context(
     emissions: NDArray[np.float32], keys: NDArray[np.int64], tags: NDArray[np.intp]
 ) -> ContextWeights:
-    """Give the weights under which the right `tags` are likeliest, token by token. `DevSet` has the arguments.
+    """Fit the weights of document context, as this module's docstring describes.
 
-    They are held near a prior, at which they stay if the dev set has no documents.
+    Args:
+        emissions: (tokens, tags) The dev set's emissions, with the tags in the order of `role_order`.
+        keys: (tokens,) The `pooling_keys`, which the uses of one word in one document share.
+        tags: (tokens,) The correct tags, in the same numbering as the emissions.
+
+    Returns:
+        The weights. If no word is repeated within a document, they are those of `prior_context`.
     """
     types = emissions.shape[1] // 4
     candidates = Candidates.among(emissions, OUTSIDE_MARGIN)
@@ -63,6 +86,6 @@ def fit_context(
 
 
 def prior_context(types: int) -> ContextWeights:
-    """Give the weights that a model has until they are fitted."""
+    """Give the weights of document context that a model with this number of `types` has until they are fitted."""
     per_type = np.repeat(_WEIGHT_SCALE * _PRIOR[:, :, None], types, 2)
     return ContextWeights(per_type.astype(np.float32), np.zeros((4, 4), np.float32), np.zeros(1, np.float32))

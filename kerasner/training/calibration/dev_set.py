@@ -1,4 +1,8 @@
-"""Judging a tagger's emissions on the dev set, so that the network runs once for any number of adjustments."""
+"""Decoding and scoring a tagger's emissions on the dev set.
+
+Calibration tries many adjustments of the scores. Keeping the emissions apart from their decoding lets the network run
+only once for all of them.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,13 +30,27 @@ _LARGE_ENTITY_COUNT = 200
 _MAX_UNKNOWN_SHARE = 0.05
 """Calibration and context read a dev set's unknown tokens as O, so they are not fitted on one with more of them."""
 _MIN_PROBABILITY = 1e-6
+"""Probabilities are raised to this in the log loss, so that one confident error cannot make it infinite."""
 
 
 class DevSet:
-    """The dev sentences as the exported graph of one model would read them.
+    """The dev sentences, which are decoded here with the same code as in the model's exported graph.
 
-    Emissions are (tokens, tags), with all tokens laid end to end. They and the right `tags` are in the order of
-    `role_order`. `keys` are the tokens' `pooling_keys`.
+    Emissions are (tokens, tags), with all the sentences' tokens laid end to end and the tags in the order of
+    `role_order`.
+
+    Args:
+        model: The tagger to score. Later changes to its weights are seen.
+        data: The run's data, of which the dev examples are used.
+
+    Attributes:
+        sentences: The labelled dev sentences.
+        order: (tags,) The Keras model's number for each tag of `role_order`.
+        tags: (tokens,) The correct tags, in the same numbering as the emissions.
+        keys: (tokens,) The `pooling_keys` for document context.
+        entity_count: The number of labelled entities.
+        is_large: Whether there are enough entities, 200, for small differences in F1 to mean something.
+        can_fit: Whether there are sentences, and their labels are complete enough for calibration.
     """
 
     def __init__(self, model: TaggerModel, data: PreparedData) -> None:
@@ -48,13 +66,23 @@ class DevSet:
         self.keys = pooling_keys(words, np.repeat(self._encoded.documents, text.lengths), self._bounds)
 
     def emissions(self) -> NDArray[np.float32]:
-        """Run the network, with its weights as they are now."""
+        """Run the network with its present weights, and give the emissions (tokens, tags)."""
         return np.asarray(per_token(self._network, self._encoded)[:, self.order])
 
     def entities(
         self, emissions: NDArray[np.float32], context: ContextWeights | None = None, factor: float = 1.0
     ) -> Entities:
-        """Decode, with all scores times `factor`. What partial labels can neither confirm nor refute is left out."""
+        """Decode emissions into entities.
+
+        Args:
+            emissions: (tokens, tags)
+            context: The weights of document context, or None to read each sentence alone.
+            factor: An inverse temperature, by which the emissions, the context and the transitions are multiplied.
+
+        Returns:
+            Each sentence's entities with their probabilities. A prediction that partial labels can neither confirm
+            nor refute is left out.
+        """
         model, decoder = self.model, self.model.components.decoder
         margin = decoder.settings.confident_margin if decoder.has_token_probabilities else np.inf
         candidates = Candidates.among(factor * emissions, margin)
@@ -73,14 +101,14 @@ class DevSet:
         return entities
 
     def f1(self, entities: Entities) -> float:
-        """Give seqeval's F1."""
+        """Give seqeval's micro-averaged F1, from 0 to 1, of the predicted `entities` against the labels."""
         found = [
             to_iob2(predicted, len(s.tokens)) for predicted, s in zip(entities, self.sentences, strict=True)
         ]
         return float(f1_score([sentence.tags for sentence in self.sentences], found, zero_division=0))
 
     def log_loss(self, entities: Entities) -> float:
-        """Give the mean log loss of the entities' scores, as probabilities of being right."""
+        """Give the mean binary cross-entropy of the scores of `entities`, read as probabilities of being correct."""
         probabilities = [
             score if span in sentence.spans else 1 - score
             for predicted, sentence in zip(entities, self.sentences, strict=True)
@@ -89,7 +117,15 @@ class DevSet:
         return float(-np.log(np.maximum(probabilities, _MIN_PROBABILITY)).sum() / max(len(probabilities), 1))
 
     def noise(self, score: float) -> float:
-        """Give two standard errors of an F1 on a small dev set, and 0 on a large one."""
+        """Estimate how much of a difference in dev F1 may be luck.
+
+        Args:
+            score: An F1 on this dev set, from 0 to 1.
+
+        Returns:
+            Two binomial standard errors of that F1 on a small dev set, and 0 on a large one. If most sentences have
+            no token that is known to be O, F1 says nothing and the result is 1.
+        """
         if 2 * sum(map(knows_no_outside, self.sentences)) > len(self.sentences):
             return 1.0  # Such a dev set cannot see false entities, so it would favour a model that tags everything.
         return 0.0 if self.is_large else 2 * (score * (1 - score) / max(self.entity_count, 1)) ** 0.5

@@ -1,4 +1,7 @@
-"""Training data from a list of names: raw text in which the listed names are marked, and the rest is unknown."""
+"""Distant supervision: training data that is made by finding a list of names in raw text.
+
+Each match is labelled as an entity. No list is complete, so every other token is unknown instead of O.
+"""
 
 from dataclasses import replace
 from itertools import islice
@@ -16,13 +19,29 @@ from kerasner.text.tokens import Tokenizer
 from kerasner.training.data import MAX_LABELS, TrainingData, load_labelled
 
 MOST_SENTENCES = 20_000
+"""At most this many sentences of the raw text are used."""
 _MIN_MATCHES = 5
 
 
 def load_with_names(
     config: TaggerConfig, path: str, *, with_test: bool, tokenizer: Tokenizer | None
 ) -> TrainingData:
-    """Mark the names listed at `path` in `config.text`, and add those sentences to any labelled ones."""
+    """Label raw text with a list of names, and add those sentences to any labelled training data.
+
+    Args:
+        config: The run's settings. `config.text` names the raw text. Its sentences that are also in the labelled data
+            are left out.
+        path: The file that lists the names and their types.
+        with_test: Whether to read the test set.
+        tokenizer: The tokeniser for the text and the names. By default it is learnt from the labelled training data,
+            or is the standard one if there is none.
+
+    Returns:
+        The data, with a dev set held out if the settings name none.
+
+    Raises:
+        KerasnerError: If the names occur fewer than five times in the text, or have more than 200 types.
+    """
     tokenizer = tokenizer or (None if config.train or config.dataset else Tokenizer())
     data = load_labelled(config, with_test=with_test, tokenizer=tokenizer, partial=config.partial)
     names = NameList.read(path, data.tokenizer, config.encoding)
@@ -36,15 +55,15 @@ def load_with_names(
     found = labels_of(sentences_of(documents))
     if found.total() < _MIN_MATCHES:
         raise KerasnerError(
-            f"{path}: its names stand {found.total()} times in the {len(unlabelled):,} sentences of "
+            f"{path}: its names occur {found.total()} times in the {len(unlabelled):,} sentences of "
             f"{', '.join(config.text)}, which is too few to learn from; give more names or more text"
         )
     if len(found) > MAX_LABELS:
-        raise KerasnerError(f"{path}: {len(found)} entity types, and the limit is {MAX_LABELS}")
+        raise KerasnerError(f"{path} has {len(found)} entity types, and the limit is {MAX_LABELS}")
     first = "the first " if len(unlabelled) == MOST_SENTENCES else ""
     say(f"the list marks {found.total():,} names in {first}{len(unlabelled):,} sentences")
     if absent := sorted(set(names.labels) - set(map(str.upper, found))):
-        say(f"warning: no listed name of the types {', '.join(absent)} is in the text")
+        say(f"warning: the text has none of the list's names of the types {', '.join(absent)}")
     leave_open(documents)
     splits = Splits(data.splits.train + documents, data.splits.dev, data.splits.test)
     respell_documents(splits.dev + splits.test, labels_of(sentences_of(splits.train)))

@@ -1,4 +1,4 @@
-"""The tagger's documents: labelled ones, and text that a teacher or a list of names labels."""
+"""Loading the tagger's documents: labelled ones, teacher-labelled text, and text for distant supervision."""
 
 from kerasner.config.settings import TaggerConfig
 from kerasner.corpus.partial import leave_open
@@ -13,14 +13,30 @@ from kerasner.training.transfer.model_vectors import is_model
 
 
 def load_data(config: TaggerConfig, *, with_test: bool = True) -> TrainingData:
-    """Load the documents that `config` names, once it is clear that its vectors can be found too."""
+    """Load the documents that a run's settings name.
+
+    The word vectors are looked for first, so that a mistake in their name is reported before any slow labelling.
+
+    Args:
+        config: The run's settings. With `keep_types`, each unlabelled token may still be of a type that only the
+            starting model has.
+        with_test: Whether to read the test set.
+
+    Returns:
+        The train, dev and test sets, and any teacher-labelled documents.
+
+    Raises:
+        KerasnerError: If the settings `teacher`, `names` and `text` do not fit together, or the data or the vectors
+            cannot be read.
+    """
     if config.teacher and config.names:
         raise KerasnerError("give either a teacher or a list of names to label the text, not both")
     if config.names and not config.text:
-        raise KerasnerError("a list of names needs raw text to find them in; give it with --text")
+        raise KerasnerError("a list of names needs raw text in which to find them; give it with --text")
     if not config.names and bool(config.teacher) != bool(config.text):
         raise KerasnerError(
-            "distilling needs both a teacher and text for it to label; in train, --text needs --names"
+            "distilling needs both a teacher and text for it to label; "
+            "in `kerasner train`, --text needs --names"
         )
     for name in config.vectors:
         if not is_model(name):

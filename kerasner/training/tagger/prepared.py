@@ -1,4 +1,4 @@
-"""Everything that is worked out from the data before training, and can serve any number of trials."""
+"""Everything that is computed from the data before training. One preparation can serve any number of trials."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -20,10 +20,19 @@ from kerasner.training.transfer.fine_tuning import Pretrained
 
 @dataclass(frozen=True)
 class PreparedData:
-    """A run's examples, with the featuriser and word tables that were made for them.
+    """A run's examples, with the featuriser and the word tables that were made for them.
 
-    `taught` holds a teacher's examples, and `pretrained` the model that fine-tuning starts from. `kept` lists
-    those of the `labels` that come from that model alone.
+    Attributes:
+        train: The labelled training examples.
+        dev: The dev examples.
+        teacher_labelled: The examples that a teacher labelled, for distillation.
+        encoded_dev: The dev examples, featurised.
+        labels: The model's entity types, sorted.
+        featuriser: The tokeniser, alphabet, vocabularies and lexicons.
+        tables: The word vectors, with one table for each of the featuriser's vocabularies.
+        sources: The names and licences of all that the model is made from.
+        pretrained: The model that fine-tuning starts from, if there is one.
+        kept: The `labels` that come from the pretrained model and are not in the data.
     """
 
     train: list[Example]
@@ -38,7 +47,7 @@ class PreparedData:
     kept: list[str]
 
     def sized(self, config: TaggerConfig) -> SizedConfig:
-        """Fill in the settings that were left to the data."""
+        """Give `config` with the settings that depend on the amount of data, such as the batch size, filled in."""
         return config.sized_for(len(self.train) + min(config.taught_per_epoch, len(self.teacher_labelled)))
 
     def fingerprint(self) -> str:
@@ -47,7 +56,19 @@ class PreparedData:
 
 
 def prepare(config: TaggerConfig, data: TrainingData) -> PreparedData:
-    """Make the features for `data`: new ones, or those of `config.init` with the new words added."""
+    """Build the features for a run: new ones, or those of the model `config.init` with the data's new words added.
+
+    Args:
+        config: The run's settings.
+        data: Its documents.
+
+    Returns:
+        The examples, the featuriser and the word tables.
+
+    Raises:
+        KerasnerError: If vectors, lexicons or the starting model cannot be loaded, if the model would have no
+            features for words, or if it would have more than 200 types.
+    """
     train, dev, _ = data.splits.with_dev_in_train() if config.train_on_dev else data.splits
     sentences = sentences_of(train + data.teacher_labelled)
     counts = word_counts(sentences, splits_digits=config.split_digits)
@@ -91,13 +112,16 @@ def _kept_types(old: list[str], new: list[str]) -> list[str]:
     in_data = {label.casefold() for label in new}
     kept = [label for label in old if label.casefold() not in in_data]
     if len(kept) + len(new) > MAX_LABELS:
-        raise KerasnerError(f"that makes {len(kept) + len(new)} entity types, and the limit is {MAX_LABELS}")
+        raise KerasnerError(
+            f"the kept types and the new ones make {len(kept) + len(new)} entity types, "
+            f"and the limit is {MAX_LABELS}"
+        )
     return kept
 
 
 def _new_tables(config: TaggerConfig, counts: Counter[str]) -> tuple[list[Table], list[Source]]:
     if not (config.vectors or config.char_filters):
-        raise KerasnerError("a model needs word vectors or a character CNN")
+        raise KerasnerError("a model needs word vectors or a character CNN; set vectors or char_filters")
     tables, sources = [], []
     for name in config.vectors:
         if name == "none":
@@ -112,6 +136,7 @@ def _new_tables(config: TaggerConfig, counts: Counter[str]) -> tuple[list[Table]
 
 
 def _extended_tables(pretrained: Pretrained, counts: Counter[str], *, learnt: bool) -> list[Table]:
+    """Arrange the pretrained model's word tables for the new training words, keeping every old word."""
     tables = []
     for number, matrix in enumerate(pretrained.vectors()):
         vocabulary = pretrained.featuriser.vocabularies[number]
@@ -122,7 +147,7 @@ def _extended_tables(pretrained: Pretrained, counts: Counter[str], *, learnt: bo
 
 
 def _split_at_digits(sentence: Sentence) -> Sentence:
-    """The pieces of an uncertain token may have any tag."""
+    """Split a sentence's tokens around their runs of digits. The pieces of an uncertain token may have any tag."""
     tokens, firsts = split_digits(sentence.tokens)
     spans = [Span(firsts[start], firsts[end], label) for start, end, label in sentence.spans]
     uncertain = {

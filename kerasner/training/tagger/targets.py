@@ -1,4 +1,4 @@
-"""What the tagger is taught for each token: a tag, any of several tags, or a teacher's probabilities."""
+"""The tagger's training target for each token: one tag, a set of allowed tags, or a teacher's probabilities."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -12,20 +12,35 @@ from kerasner.corpus.types import Sentence
 from kerasner.text.tags import bioes_tags, to_bioes
 
 _MIN_PROBABILITY = 1e-6
-"""A teacher rules out no tag, or its probabilities might leave no legal path."""
+"""A teacher's probabilities are raised to this. If some tags were ruled out, no legal path might be left."""
 
 
 def tag_numbers(sentences: Sequence[Sentence], labels: Sequence[str]) -> NDArray[np.int32]:
-    """Give the number of each token's BIOES tag, for all tokens laid end to end. An unknown type counts as O."""
+    """Encode the sentences' entities as BIOES tag numbers.
+
+    Args:
+        sentences: Labelled sentences.
+        labels: The model's entity types. An entity of any other type counts as O.
+
+    Returns:
+        (tokens,) Each token's index in `bioes_tags(labels)`, with the sentences laid end to end.
+    """
     numbers = {tag: number for number, tag in enumerate(bioes_tags(labels))}
     tags = (tag for sentence in sentences for tag in to_bioes(sentence.spans, len(sentence.tokens)))
     return np.array([numbers.get(tag, numbers["O"]) for tag in tags], np.int32)
 
 
 def targets_of(sentences: Sequence[Sentence], labels: Sequence[str]) -> NDArray[Any]:
-    """Give the targets that `CRF.total_loss` takes, for all tokens laid end to end.
+    """Build the targets that `CRF.total_loss` takes, with the sentences laid end to end.
 
-    They are tag numbers (tokens,) while every tag is certain, and otherwise weights (tokens, tags).
+    Args:
+        sentences: Labelled sentences, which may have uncertain tokens.
+        labels: The model's entity types.
+
+    Returns:
+        Tag numbers (tokens,) if every tag is certain, and otherwise tag weights (tokens, tags). A row of weights is
+        one-hot for a certain token, has a 1 for each allowed tag of a partially labelled token, and holds the
+        probabilities of a teacher-labelled token.
     """
     certain = tag_numbers(sentences, labels)
     if not any(sentence.uncertain for sentence in sentences):

@@ -1,4 +1,4 @@
-"""Training the tagger."""
+"""Training the tagger: building the model, running its epochs, and shrinking and calibrating it afterwards."""
 
 import math
 import random
@@ -31,7 +31,19 @@ from kerasner.training.transfer.widening import widen
 
 
 def initial_model(config: TaggerConfig, data: PreparedData) -> TaggerModel:
-    """Build the model that training starts from, with weights that depend only on the seed."""
+    """Build the model that training starts from.
+
+    Args:
+        config: The run's settings. Its seed decides all the random weights.
+        data: The features, the labels and any pretrained model.
+
+    Returns:
+        A new model whose output biases reflect the tags' frequencies, or a copy of the pretrained model, which is
+        widened if its types are kept.
+
+    Raises:
+        KerasnerError: If the encoder cannot be exported to ONNX.
+    """
     keras.utils.set_random_seed(config.seed)
     model = TaggerModel(
         architecture=config.architecture().model_dump(),
@@ -66,7 +78,16 @@ def initial_model(config: TaggerConfig, data: PreparedData) -> TaggerModel:
 class TaggerTrainer:
     """Runs the tagger's epochs for a `Loop`, and finishes the model after them.
 
-    Beside the labels, the model may learn from the scores of an `imitated` one.
+    Args:
+        config: The run's settings.
+        data: Its examples and features.
+        model: The model to train. The default is the `initial_model`.
+        distilled_from: A trained model with the same inputs and tags. If it is given, the model also learns from that
+            model's scores, by `distillation_loss`.
+
+    Attributes:
+        epochs: The number of epochs to train.
+        step: The `Step` that updates the model.
     """
 
     def __init__(
@@ -103,7 +124,18 @@ class TaggerTrainer:
         self._augment = Augmenter(self.config, data.train + data.teacher_labelled)
 
     def train_epoch(self, history: list[Epoch], advance: Callable[[float], None]) -> float:
-        """Train the epoch that follows `history`, and give its loss per token."""
+        """Train one epoch, on freshly augmented examples. Its random choices depend on the seed and its number.
+
+        Args:
+            history: The epochs so far.
+            advance: Is called after each batch with the fraction of the epoch that the batch made up.
+
+        Returns:
+            The mean loss per token.
+
+        Raises:
+            Diverged: If `converged_f1` is set and the loss is worse than that of guessing every tag.
+        """
         config, epoch = self.config, len(history)
         rng = np.random.default_rng([config.seed, epoch])
         examples, encoded = self._augmented(epoch, rng)
@@ -129,16 +161,24 @@ class TaggerTrainer:
         return loss / len(targets)
 
     def dev_score(self) -> float | None:
-        """Give the F1 on the dev set's own tokens, with its documents read whole, or None without a dev set."""
+        """Give the dev F1 from 0 to 1, on the dev set's tokens and with document context, or None without a dev set."""
         dev, context = self._dev, prior_context(len(self.model.labels)) if self.model.context else None
         return dev.f1(dev.entities(dev.emissions(), context)) if dev.sentences else None
 
     def dev_noise(self, score: float) -> float:
-        """Give the dev set's `noise`, so that a lucky early epoch does not beat a trained one."""
+        """Give the `DevSet.noise` of an F1 `score`, so that a lucky early epoch does not beat a fully trained one."""
         return self._dev.noise(score)
 
     def finished_model(self) -> TaggerModel:
-        """Give the model to save: with learnt corrections folded into the int8 tables, made smaller and calibrated."""
+        """Make the model to save, leaving the trained one as it is.
+
+        The learnt corrections are folded into the int8 word tables. The model is then pruned, narrowed and retrained,
+        as far as the settings ask. Last it is calibrated on the dev set, unless it keeps a pretrained model's types,
+        whose scores must not change.
+
+        Returns:
+            The finished model.
+        """
         arguments = self.model.arguments()
         arguments["tables"] = [table | {"updated": 0} for table in arguments["tables"]]
         model = TaggerModel(**arguments)
@@ -154,6 +194,7 @@ class TaggerTrainer:
         return model
 
     def _retrained(self, small: TaggerModel, full: TaggerModel) -> TaggerModel:
+        """Retrain `small` by distillation from `full`, and give it, or `full` if it still loses too much dev F1."""
         config = retraining_config(self.config)
         if not config.epochs:
             return small
@@ -176,9 +217,8 @@ class TaggerTrainer:
     def _total_loss(self, inputs: dict[str, Tensor], targets: Tensor) -> Tensor:
         emissions, lengths = self.model(inputs, training=True), inputs["lengths"]
         loss = (self._partial or self.model.decoder.total_loss)(emissions, targets, lengths)
-        if (
-            penalties := self.model.encoder.losses
-        ):  # from the regularisers of a user's encoder, for each sentence
+        # The regularisers of a user's encoder give penalties, which count once for each sentence.
+        if penalties := self.model.encoder.losses:
             loss += tf.add_n(penalties) * tf.cast(tf.size(lengths), loss.dtype)
         return (
             loss + distillation_loss(emissions, self._distilled_from(inputs), lengths)
@@ -198,10 +238,11 @@ class TaggerTrainer:
             yield inputs
 
     def _drop_words(self, inputs: Inputs, rng: np.random.Generator) -> None:
+        """Apply word dropout in place: some of the batch's distinct words get the vector of an unknown word."""
         inputs["rows"][rng.random(len(inputs["rows"])) < self.config.word_dropout] = UNKNOWN
 
     def _examples(self, epoch: int) -> list[Example]:
-        """Give the labelled examples and the next part of the teacher's, so that all of those get their turn."""
+        """Give all labelled examples, and this epoch's part of a fixed rotation through the teacher-labelled ones."""
         teacher_labelled = self.data.teacher_labelled
         count = min(self.config.taught_per_epoch, len(teacher_labelled))
         order = np.random.default_rng(self.config.seed).permutation(len(teacher_labelled))

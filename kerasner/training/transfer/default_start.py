@@ -1,4 +1,4 @@
-"""Whether a run with no design of its own should fine-tune the English model."""
+"""Deciding whether a run should fine-tune the English model by default, instead of training from scratch."""
 
 from itertools import islice
 from pathlib import Path
@@ -14,15 +14,24 @@ from kerasner.text.words import Words
 from kerasner.traits import Trait
 
 SMALL = 2000
-"""Sentences. With more, a new model does about as well."""
+"""With this many training sentences or more, a new model does about as well as a fine-tuned one."""
 
 _COMMON_TIERS = 6
 _MIN_COMMON_SHARE = 0.6
+"""Text counts as English if more than this share of its words are in the first `_COMMON_TIERS` frequency tiers."""
 
 
 def suits_english(config: TaggerConfig) -> bool:
-    """Tell whether the user has left the model's design open, and the data is small and mostly common English words."""
-    # A pipe can be read only once.
+    """Decide whether a run should start from the English model.
+
+    Args:
+        config: The run's settings. The files of training data that they name are read.
+
+    Returns:
+        True if the user has set nothing about the model's design, and the data is small and consists mostly of common
+        English words.
+    """
+    # Only files and folders are inspected, because a pipe can be read only once.
     paths = config.train or (config.text if config.names else [])
     is_stored = bool(paths) and all(Path(path).is_file() or Path(path).is_dir() for path in paths)
     if config.model_fields_set & config.names_with(Trait.DESIGN) or not is_stored:
@@ -30,7 +39,7 @@ def suits_english(config: TaggerConfig) -> bool:
     options = config.model_dump(include=config.names_with(Trait.READING))
     if config.train:
         sentences = [sentence.tokens for sentence in read(config.train, **options).sentences]
-    else:  # A list teaches little, however much text there is.
+    else:  # Distant supervision teaches little, so its data counts as small however much text there is.
         sentences = list(islice(read_sentences(config.text, Tokenizer(), config.encoding), SMALL - 1))
     words = [token for tokens in sentences for token in tokens if token.isalpha()]
     if len(sentences) >= SMALL or not words:

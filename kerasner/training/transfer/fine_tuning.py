@@ -29,9 +29,15 @@ _SYNONYMS = {
 
 
 def meaning(label: str) -> str:
-    """Give one name for the types that probably mean the same as `label`, such as `person` and `PER`.
+    """Give one name for the entity types that probably mean the same, such as `person` and `PER`.
 
     This is a guess: a `GROUP` may be a blood group. It may choose starting weights, but it must never remove a type.
+
+    Args:
+        label: An entity type.
+
+    Returns:
+        A name in lower case, which is equal for synonyms.
     """
     return _SYNONYMS.get(label.casefold(), label.casefold())
 
@@ -83,9 +89,13 @@ class Pretrained:
         return share * min(_FEW_SENTENCES / len(sentences), 1.0)
 
     def copy_into(self, model: "TaggerModel") -> None:
-        """Give an untrained `model` of the same architecture these weights, but for word tables and context.
+        """Copy these weights into a new model, except for the word tables and the weights of document context.
 
-        Each type starts from the outputs of the old type with its name or meaning. Calibration is undone.
+        Each type starts from the output weights of the old type that has its name or its meaning. Temperature scaling
+        is undone, so that training goes on from the scores that it left.
+
+        Args:
+            model: An untrained model of the same architecture, which may have other types.
         """
         model.embedder.start_from(self.weights)
         for name, variable in model.encoder.named_weights().items():

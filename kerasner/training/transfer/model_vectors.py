@@ -16,11 +16,21 @@ _EN_TERMS = (
     "from Explosion's vectors (CC0) and bert-base-cased's (Apache 2.0), with columns fitted to en's teacher"
 )
 _FIRST_EN_COLUMNS = 77, 64
-"""The English model of format 1 had so many columns, and lent those that CoNLL-2003's labels had not shaped."""
+"""The size of the vectors in the English model of format 1, and how many of their leading columns are used.
+
+The other columns were fitted to CoNLL-2003's labels.
+"""
 
 
 class ModelVectors(NamedTuple):
-    """A row of `matrix` for each word, and the centroids that most rows are made of, if there are any."""
+    """The word vectors of a trained model.
+
+    Attributes:
+        vocabulary: The words.
+        matrix: (words, size) Their vectors, with no row for unknown words.
+        centroids: (groups, 256, 4) The product-quantisation codebooks that most rows are made of, if there are any.
+        source: The model's name and the terms of its vectors.
+    """
 
     vocabulary: Vocabulary
     matrix: NDArray[np.float32]
@@ -29,12 +39,22 @@ class ModelVectors(NamedTuple):
 
 
 def is_model(name: str) -> bool:
-    """Tell whether a name in the `vectors` setting stands for a model."""
+    """Tell whether a `name` in the `vectors` setting stands for a model (`en` or an .onnx file)."""
     return Path(name).name == "en" or name.lower().endswith(".onnx")
 
 
 def model_vectors(name: str) -> ModelVectors:
-    """Give a model's first word table."""
+    """Read a model's first word table.
+
+    Args:
+        name: `en`, or the path of an .onnx file.
+
+    Returns:
+        Its vectors, without the words whose vector is all zeros.
+
+    Raises:
+        KerasnerError: If the model cannot be read, or has no word vectors.
+    """
     spec = ModelFile.read(name).spec()
     if not spec.featuriser.vocabularies:
         raise KerasnerError(f"{name} has no word vectors")

@@ -21,9 +21,9 @@ from kerasner.training.calibration.context import prior_context
 from kerasner.training.transfer.fine_tuning import Pretrained, meaning
 
 _NEW_TYPE_PENALTY = 6.0
-"""A new type starts with the scores of O, less this."""
+"""A wholly new type starts with the scores of O minus this, so that it is at first almost never predicted."""
 _SYNONYM_PENALTY = 1.0
-"""A type that seems to mean the same as a kept one starts with that one's scores, less this."""
+"""A type that seems to mean the same as a kept one starts with that type's scores minus this."""
 
 
 class Pinned(keras.constraints.Constraint):
@@ -38,7 +38,7 @@ class Pinned(keras.constraints.Constraint):
         self._values, self._columns = values, columns
 
     def __call__(self, weight: Tensor) -> Tensor:
-        """Give the weight with those columns as they were."""
+        """Give `weight` with the pinned columns set back to their values."""
         return tf.where(self._columns, self._values, weight)
 
 
@@ -81,6 +81,7 @@ def _relative(label: str, old: Sequence[str]) -> str | None:
 def _widen_decoder(
     old: Pretrained, model: TaggerModel, relatives: dict[str, str | None], kept: Sequence[str], states: Mask
 ) -> None:
+    """Start each tag's output weights and transitions from its relative's, and pin those of O and the kept types."""
     numbers, tags = {tag: number for number, tag in enumerate(bioes_tags(old.labels))}, model.decoder.tags
     # A type without a relative starts from tag 0, which is O.
     sources = np.array([numbers.get(f"{tag[:2]}{relatives.get(tag[2:])}", 0) for tag in tags])
@@ -111,7 +112,15 @@ def _copy_context(old: Pretrained, model: TaggerModel, relatives: Sequence[str |
 
 
 def _embed(weight: Any, old: NDArray[Any], masks: Sequence[Mask], pinned: Mask) -> None:
-    """Put old values where the `masks` say, and keep the `pinned` columns fixed. Old columns read no new rows."""
+    """Copy an old weight into a larger one.
+
+    Args:
+        weight: The larger variable. Its old columns are set to zero in the new rows, so that old units read no new
+            ones.
+        old: The old values.
+        masks: For each axis, the positions that the old values go to.
+        pinned: The columns that must not learn.
+    """
     values, masks = weight.numpy(), list(map(np.resize, masks, weight.shape))
     values[..., masks[-1]] = 0
     values[np.ix_(*masks)] = old
