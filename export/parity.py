@@ -54,7 +54,16 @@ def checked_tagger(model: TaggerModel, spec: ModelSpec, sentences: Sequence[list
 
 
 def check_detector(model: DetectorModel, spec: ModelSpec, sentences: Sequence[list[str]]) -> None:
-    """Check that a detector's graph gives Keras's classes. `checked_tagger` describes the arguments."""
+    """Check that a detector's graph gives the same classes as Keras.
+
+    Args:
+        model: The Keras model.
+        spec: The same model, from which the graph is built.
+        sentences: The tokens of each sentence to check.
+
+    Raises:
+        KerasnerError: If the graph gives other classes for any of the sentences.
+    """
     sentences = [tokens[:LONGEST_PART] for tokens in sentences]
     classes = Detector(ModelFile.of(spec)).read(sentences).classes.astype(np.int32)
     _fail_on(_comparer(model, spec, sentences)(classes), sentences)

@@ -20,12 +20,15 @@ _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 
 
 def printable(text: str) -> str:
-    """Escape the characters that a terminal would obey, so that ESC is shown as `\\x1b`. Tabs and newlines stay."""
+    """Escape the characters in `text` that a terminal would obey, so that ESC is shown as `\\x1b`.
+
+    Tabs and newlines stay as they are.
+    """
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def say(message: str) -> None:
-    """Print a message on standard error."""
+    """Print a `message` on standard error."""
     print(printable(message), file=sys.stderr, flush=True)
 
 
@@ -55,7 +58,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequenc
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)) -> None:
-    """Print a table on standard output. The arguments are those of `table`."""
+    """Print a table on standard output. `header`, `rows` and `left` are as for `table`."""
     from rich.console import Console
 
     Console(width=None if sys.stdout.isatty() else 200).print(table(header, rows, left))

@@ -8,5 +8,5 @@ class KerasnerError(ValueError):
 
 
 def place(path: str | os.PathLike[str], line: int) -> str:
-    """Name a position in a file as every error message does, such as "train.txt, line 7". Lines count from 1."""
+    """Name a `line`, counted from 1, of the file at `path` as every error message does: "train.txt, line 7"."""
     return f"{os.fspath(path)}, line {line}"

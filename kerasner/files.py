@@ -170,6 +170,6 @@ def read_json(path: Path) -> Any:
 
 
 def check_empty(folder: Path) -> None:
-    """Raise `KerasnerError` if a folder holds anything but hidden files, since that could be overwritten."""
+    """Raise `KerasnerError` if `folder` holds anything but hidden files, since that could be overwritten."""
     if folder.exists() and any(not file.name.startswith(".") for file in folder.iterdir()):
         raise KerasnerError(f"{folder} is not empty; choose another folder")

@@ -48,17 +48,25 @@ class DataSettings(Settings):
     data_dir: _File[_Name] = None
     """A folder that holds that data set's files."""
     train: _File[list[str]] = []
+    """The files or folders of labelled training data."""
     dev: _File[_Name] = None
+    """The dev set, on which the best epoch is chosen. Without one, a part of the training data is held out."""
     test: _File[_Name] = None
+    """The test set, which is only scored."""
     text: _File[list[str]] = []
     """Unlabelled text, for a teacher or a list of names to label."""
     encoding: _Reading[str] = "utf-8"
+    """The text encoding of the files."""
     strict: _Reading[bool] = False
+    """Whether to refuse data that needs repairs."""
     tag_column: _Reading[_Name] = None
+    """The column or field that holds the tags, by its name or its number from 1."""
     keep_empty: _Reading[bool] = False
+    """Whether to keep the texts that nobody seems to have checked, such as unchanged pre-labels."""
     dev_share: _Proportion = 0.1
     """The share of the training data that is set aside if there is no dev set."""
     dev_unit: Annotated[Literal["document", "sentence"], ValueFor(Case.FORMAT_1, "sentence")] = "document"
+    """Whether whole documents are set aside, where there are enough of them, or single sentences."""
 
     @model_validator(mode="before")
     @classmethod
@@ -84,9 +92,11 @@ class FeatureSettings(Settings):
     max_word_length: _Inherited[Annotated[int, Field(ge=2)]] = 20
     """The character CNN sees only the two ends of a longer word."""
     lexicons: _Inherited[_Resource[list[str]]] = []
+    """Lexicons (gazetteers), by name or path. Their matches in the text are features."""
     lexicon_matching: _ForNewFeatures[list[Matching]] = ["exact"]
     """One value for all lexicons, or one for each."""
     lexicon_encoding: _ForNewFeatures[Encoding] = "bioes"
+    """Whether a token's feature gives its BIOES position in a match, or only says that there is one."""
 
     @model_validator(mode="after")
     def _has_a_matching_for_each_lexicon(self) -> Self:
@@ -99,6 +109,7 @@ class VectorSettings(Settings):
     """The tagger's word vectors, and how words are looked up in them."""
 
     vectors: _Inherited[_Resource[list[str]]] = ["glove", "en"]
+    """The tables of word vectors: named sets, vector files, models, or `none` for random vectors that are learnt."""
     vector_size: Annotated[_ForNewFeatures[PositiveInt], ValueFor(Case.FORMAT_1, 64)] = 80
     """Wider vectors are reduced to this many principal components."""
     vector_megabytes: Annotated[_ForNewFeatures[PositiveFloat], ValueFor(Case.FORMAT_1, 12.8)] = 4.6
@@ -123,6 +134,7 @@ class SupervisionSettings(Settings):
     added_units: NonNegativeInt = 48
     """With `keep_types`, the units that each layer gets for the new types."""
     teacher: _Resource[_Name] = None
+    """The model that labels `text`, for distillation."""
     teacher_types: list[Annotated[str, Field(pattern="^[^=]+=[^=]+$")]] = []
     """Renamings of the teacher's types, such as `GPE=LOC`."""
     taught_per_epoch: PositiveInt = 14_000
@@ -134,14 +146,18 @@ class SupervisionSettings(Settings):
     entity_share: Annotated[_Proportion | None, _unset_by("", "auto")] = None
     """With partial labels, the expected share of tokens that are in entities."""
     train_on_dev: bool = False
+    """Whether the dev set joins the training set. There is then no dev score, and the last epoch is kept."""
 
 
 class OptimiserSettings(Settings):
     """How both the tagger and the detector take their steps."""
 
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 1
+    """Decides the initial weights and every random choice in training."""
     threads: Annotated[PositiveInt, Trait.PER_MACHINE] = 1
+    """The number of threads that one TensorFlow operation may use."""
     optimizer: _Searchable[Literal["adam", "sgd", "adadelta"]] = "adam"
+    """The optimiser of all weights but the word vectors, which always learn by SGD."""
     clip_norm: _Searchable[NonNegativeFloat] = 5.0
     """The largest norm of the gradient for each sentence, or 0 for no clipping."""
 
@@ -150,24 +166,33 @@ class LearningSettings(Settings):
     """How long and how fast the tagger learns."""
 
     epochs: _AutoCount = None
+    """The number of passes over the training data. By default the amount of data decides."""
     batch_size: _AutoCount = None
+    """The number of sentences in a batch. By default the amount of data decides."""
     equal_length_batches: _Searchable[bool] = False
+    """Whether all sentences in a batch have the same length."""
     learning_rate: Annotated[
         _Searchable[PositiveFloat], ValueFor(Case.FINE_TUNING, 0.002), ValueFor(Case.ADDING_TYPES, 0.006)
     ] = 0.003
+    """The highest learning rate, which the `schedule` scales."""
     schedule: _Searchable[Literal["cosine", "constant"]] = "cosine"
+    """Whether the learning rates warm up and then follow a cosine down to 0, or stay constant."""
     weight_decay: _Searchable[NonNegativeFloat] = 0.1
+    """The strength of decoupled weight decay on the kernels."""
     anchoring: Annotated[_Searchable[NonNegativeFloat], ValueFor(Case.FORMAT_1, 0.0)] = 2.0
     """In fine-tuning, a weight decay toward the starting model's weights (L2-SP)."""
     update_vectors: Annotated[
         _Searchable[bool], ValueFor(Case.FINE_TUNING, True), ValueFor(Case.REQUIRED_FOR_ADDING_TYPES, False)
     ] = False
+    """Whether training changes the pretrained vectors of the training words."""
     word_learning_rate: Annotated[_Searchable[PositiveFloat], ValueFor(Case.FINE_TUNING, 0.02)] = 0.1
+    """The learning rate of the word vectors."""
     average_weights: Annotated[bool, ValueFor(Case.FORMAT_1, False)] = True
     """Whether an epoch is scored and kept as the mean of its steps' weights."""
     converged_f1: Share = 0.0
     """A run has failed unless it beats this F1 on the last `converged_on` training sentences."""
     converged_on: PositiveInt = 5000
+    """The number of training sentences on which `converged_f1` is checked."""
 
 
 class AugmentationSettings(Settings):
@@ -178,7 +203,9 @@ class AugmentationSettings(Settings):
     word_dropout: _Searchable[Share] = 0.05
     """The share of words that are looked up as unknown."""
     lower_case: _Searchable[Share] = 0.1
+    """The share of sentences that are put in lower case."""
     upper_case: _Searchable[Share] = 0.04
+    """The share of sentences that are put in upper case."""
     swap_names: Annotated[Share | None, _unset_by("auto"), Trait.AUTO, Trait.SEARCHABLE] = None
     """The share of entities that are replaced by another of their type."""
 
@@ -202,3 +229,4 @@ class FinishingSettings(Settings):
     prune_tolerance: _Design[NonNegativeFloat] = 1.0
     """If it is still more points of dev F1 behind than this, the full model is kept."""
     calibrate: bool = True
+    """Whether a temperature, a bonus for entities and a minimum score are fitted on the dev set."""

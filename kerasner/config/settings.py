@@ -73,7 +73,7 @@ class TaggerConfig(
 
 
 class SizedConfig(TaggerConfig):
-    """A tagger's settings with none left to the data."""
+    """A tagger's settings in which `epochs`, `batch_size` and `swap_names` are no longer left to the data."""
 
     epochs: int
     batch_size: int
@@ -86,16 +86,29 @@ class DetectorConfig(DetectorArchitecture, RunConfig):
     presets: ClassVar[str] = "unseen"
 
     max_word_length: Annotated[int, Field(ge=2)] = 21
+    """The character CNN sees only the two ends of a longer word."""
     vocabulary: PositiveInt = 10_000
+    """The number of ordinary words that get a class of their own."""
     types: list[str] = []
+    """The entity types that count, or none for all. Entities of other types are treated as ordinary words."""
     learn_entities: bool = False
+    """Whether the entity class is trained on the labelled entities. If not, they are left out of the loss."""
     rare_capitals_as_names: bool = True
+    """Whether the entity class is trained on capitalised ordinary words outside the vocabulary."""
     random_names: Literal["none", "train", "all"] = "none"
+    """The sets in which each word of a name is replaced with random letters."""
     threshold: Share = 0.5
+    """A word is flagged when no class has this probability."""
 
     epochs: PositiveInt = 12
+    """The number of passes over the training data."""
     batch_size: PositiveInt = 20
+    """The number of sequences in a batch."""
     sequence_length: PositiveInt = 35
+    """The number of tokens in a training sequence."""
     thin_above: NonNegativeInt = 5
+    """A word that occurs more often than this is subsampled in the loss. With 0, every token counts."""
     learning_rate: PositiveFloat = 0.01
+    """The highest learning rate, which the `schedule` scales."""
     schedule: Literal["cosine", "halve"] = "cosine"
+    """Whether the learning rate follows a cosine down to 0, or is halved for each epoch that brings no gain."""

@@ -54,7 +54,7 @@ class Axis:
         self.ticks = list(enumerate(names)) or [(v, f"{v:.6g}") for v in (10**m if log else m for m in marks)]
 
     def __call__(self, value: float) -> float:
-        """Return a value's position along the axis, from 0 to 1."""
+        """Return the position of `value` along the axis, from 0 to 1."""
         return (self._scaled(value) - self._low) / (self._high - self._low)
 
     def _scaled(self, value: float) -> float:

@@ -96,7 +96,7 @@ class ModelFile:
 
     @classmethod
     def of(cls, spec: "ModelSpec") -> "ModelFile":
-        """Build the ONNX graph for a model's description, featuriser and weights."""
+        """Build a model file, with its ONNX graph, from the description, featuriser and weights in `spec`."""
         from kerasner.network.graphs import build_graph
 
         return cls(build_graph(spec), spec.description, json.loads(_json(spec.settings())))

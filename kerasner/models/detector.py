@@ -30,6 +30,7 @@ class DetectorModel(BaseModel):
         alphabet_size: The number of character ids.
         classes: The size of the softmax: one class for entities, one for rare words, and one for each ordinary word.
         categories: The number of categories in the model's lexicons.
+        **kwargs: The arguments of `keras.Model`, such as `name`.
     """
 
     def __init__(
@@ -57,11 +58,19 @@ class DetectorModel(BaseModel):
         self.built = True
 
     def call(self, inputs: dict[str, Tensor], training: bool = False) -> Tensor:
-        """Give the logits (batch, steps, classes)."""
+        """Give the logits (batch, steps, classes) for a batch of `inputs`, with dropout if `training`."""
         return self.output_layer(self._states(inputs, training))
 
     def total_loss(self, inputs: dict[str, Tensor], classes: Tensor) -> Tensor:
-        """Give the cross-entropy of `classes` (batch, steps), summed over the tokens that are not `IGNORED`."""
+        """Compute the training loss, with dropout.
+
+        Args:
+            inputs: A batch, as `kerasner.models.base.INPUTS` describes it.
+            classes: (batch, steps) Each token's correct class, or `IGNORED`.
+
+        Returns:
+            The cross-entropy summed over the tokens that are not ignored, as a scalar.
+        """
         counted = tf.where(tf.sequence_mask(inputs["lengths"], tf.shape(classes)[1]) & (classes != IGNORED))
         logits = self.output_layer(tf.gather_nd(self._states(inputs, True), counted))
         return tf.reduce_sum(
@@ -69,16 +78,16 @@ class DetectorModel(BaseModel):
         )
 
     def best_tags(self, inputs: dict[str, Tensor]) -> Tensor:
-        """Give the likeliest classes (batch, steps)."""
+        """Give the likeliest classes (batch, steps) for a batch of `inputs`."""
         return tf.argmax(self(inputs), 2, tf.int32)
 
     def best_with_confidence(self, inputs: dict[str, Tensor]) -> Tensor:
-        """Give each token's likeliest class and its probability, as floats (batch, steps, 2)."""
+        """Give the likeliest class and its probability for each token of `inputs`, as floats (batch, steps, 2)."""
         chances = tf.nn.softmax(self(inputs))
         return tf.stack([tf.cast(tf.argmax(chances, 2), chances.dtype), tf.reduce_max(chances, 2)], 2)
 
     def log_probability(self, inputs: dict[str, Tensor], classes: Tensor) -> Tensor:
-        """Give each sentence's log-probability (batch,) of `classes` (batch, steps)."""
+        """Give each sentence's log-probability (batch,) of `classes` (batch, steps), for a batch of `inputs`."""
         return -tf.reduce_sum(tf.nn.sparse_softmax_cross_entropy_with_logits(classes, self(inputs)), 1)
 
     def arguments(self) -> dict[str, Any]:

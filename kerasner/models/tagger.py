@@ -26,6 +26,7 @@ class TaggerModel(BaseModel):
         tables: The arguments of each `WordTable`.
         categories: The number of categories in the model's lexicons.
         least_score: The exported graph leaves out an entity whose probability is under this.
+        **kwargs: The arguments of `keras.Model`, such as `name`.
 
     Attributes:
         architecture: The network's settings.
@@ -68,7 +69,7 @@ class TaggerModel(BaseModel):
         self.built = True
 
     def call(self, inputs: dict[str, Tensor], training: bool = False) -> Tensor:
-        """Give the emission scores (batch, steps, tags)."""
+        """Give the emission scores (batch, steps, tags) for a batch of `inputs`, with dropout if `training`."""
         vectors = self.embedder(inputs, training=training)
         return self.emissions(self.encoder(vectors, inputs["lengths"], training=training))
 
@@ -77,11 +78,11 @@ class TaggerModel(BaseModel):
         return self.decoder(states) * self.inverse_temperature
 
     def best_tags(self, inputs: dict[str, Tensor]) -> Tensor:
-        """Give each sentence's likeliest legal tags (batch, steps), by exact Viterbi decoding."""
+        """Give the likeliest legal tags (batch, steps) for a batch of `inputs`, by exact Viterbi decoding."""
         return self.decoder.crf.viterbi(self(inputs), inputs["lengths"])
 
     def log_probability(self, inputs: dict[str, Tensor], tags: Tensor) -> Tensor:
-        """Give each sentence's log-probability (batch,) of `tags` (batch, steps)."""
+        """Give each sentence's log-probability (batch,) of `tags` (batch, steps), for a batch of `inputs`."""
         return self.decoder.crf.log_likelihood(self(inputs), tags, inputs["lengths"])
 
     def scale_scores(self, factor: float) -> None:

@@ -61,12 +61,12 @@ def test_the_last_fit_sees_what_the_exported_file_finds(monkeypatch, transitions
     dev.is_large = True
     dev.model.decoder.crf.transitions.assign_add(transitions * np.eye(len(dev.order)))
 
-    def sharpness(dev, emissions, context=None):
+    def inverse_temperature(dev, emissions, context=None):
         seen.append(dev.entities(emissions, context, 0.8))
         return 0.8
 
     monkeypatch.setattr(calibration, "best_entity_bonus", lambda _: 1.0)
-    monkeypatch.setattr(calibration, "best_inverse_temperature", sharpness)
+    monkeypatch.setattr(calibration, "best_inverse_temperature", inverse_temperature)
     fit_on_dev(dev, calibrate=True)
     _, parts = convert_tagger(dev.model, prepared.featuriser, [], [["Ada"]], [None] * len(prepared.tables))
     documents = [[s.tokens for s in dev.sentences[at : at + 10]] for at in range(0, len(dev.sentences), 10)]
@@ -86,7 +86,7 @@ def test_context_that_lowers_the_dev_f1_of_a_model_with_transitions_is_turned_of
     assert not dev.model.context[0].numpy().any()
 
 
-def test_a_model_that_is_right_but_unsure_gets_no_least_score(monkeypatch):
+def test_a_model_that_is_right_but_unsure_gets_no_minimum_score(monkeypatch):
     dev, _ = untrained()
     dev.model.scale_scores(0.3)
     for sentence, own in zip(dev.sentences, dev.entities(dev.emissions()), strict=True):

@@ -21,10 +21,15 @@ Column = tuple[str, ...]
 
 
 class Roles(NamedTuple):
-    """The positions of a file's columns.
+    """What each of a file's columns holds. Positions count from 0.
 
-    `group` is that of a sentence's or a document's id. `numbered` says that the first counts the words, so
-    that a row such as `3-4` is no word. `labels` are the values in the column of tags.
+    Attributes:
+        width: The number of columns.
+        token: The position of the tokens.
+        tag: The position of the tags.
+        group: The position of a sentence's or a document's id, if there is one.
+        numbered: Whether the first column numbers the words, so that a row such as `3-4` is not a word.
+        labels: The values in the column of tags.
     """
 
     width: int

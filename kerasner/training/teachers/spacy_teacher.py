@@ -26,7 +26,7 @@ _STRIDE, _WINDOWS = 120, 8
 
 
 def is_spacy_pipeline(teacher: str) -> bool:
-    """Tell whether a teacher is a pipeline's folder, or an installed pipeline's name."""
+    """Tell whether `teacher` is a spaCy pipeline's folder, or the name of an installed pipeline."""
     if Path(teacher).is_dir():
         return Path(teacher, "config.cfg").exists()
     return _package_metadata(teacher) is not None

@@ -22,7 +22,10 @@ _OTHERS = {
 
 
 def is_arrow(file: Input) -> bool:
-    """Claim Parquet, and the Arrow files that Hugging Face's `save_to_disk` writes."""
+    """Tell whether `file` is in this format.
+
+    This accepts Parquet, and the Arrow files that Hugging Face's `save_to_disk` writes.
+    """
     return file.data.startswith(b"PAR1\x15") or file.name.lower().endswith((".parquet", ".arrow"))
 
 
@@ -61,7 +64,10 @@ def read_arrow(file: Input) -> list[Part]:
 
 
 def is_docbin(file: Input) -> bool:
-    """Claim a .spacy file."""
+    """Tell whether `file` is in this format.
+
+    This accepts a .spacy file.
+    """
     return file.name.lower().endswith(".spacy")
 
 
@@ -93,7 +99,10 @@ def read_docbin(file: Input) -> list[Part]:
 
 
 def is_other(file: Input) -> bool:
-    """Claim the files that people take for labelled data and that no adapter reads."""
+    """Tell whether `file` is in this format.
+
+    This accepts the files that people take for labelled data and that no adapter reads.
+    """
     return any(map(file.data.startswith, _OTHERS))
 
 

@@ -13,7 +13,10 @@ _START = re.compile(r"[\s\ufeff]*+<")
 
 
 def is_mine(file: Input) -> bool:
-    """Claim XML that has passages with offsets."""
+    """Tell whether `file` is in this format.
+
+    This accepts XML that has passages with offsets.
+    """
     return bool(_START.match(file.text)) and "<passage" in file.text and "<offset" in file.text
 
 

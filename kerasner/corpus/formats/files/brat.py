@@ -13,7 +13,10 @@ _EVENT = re.compile(r"E\w+\t\S+:(T\w+)")
 
 
 def is_mine(file: Input) -> bool:
-    """Claim a .ann file, a text that has one beside it, and any file that starts with a span."""
+    """Tell whether `file` is in this format.
+
+    This accepts a .ann file, a text that has one beside it, and any file that starts with a span.
+    """
     if file.name.endswith(".ann") or (file.name.endswith(".txt") and _partner(file, ".ann")):
         return True
     return bool(_SPAN.fullmatch(file.lines[0]))

@@ -11,7 +11,10 @@ _TAG_IN_A_CELL = re.compile(r"\t(?:O|[BI]-[^\t\r\n]+)(?:[\t\r\n]|$)")
 
 
 def is_mine(file: Input) -> bool:
-    """Claim numbered rows that have tags as attributes, or the ten standard columns without a tag in any."""
+    """Tell whether `file` is in this format.
+
+    This accepts numbered rows that have tags as attributes, or the ten standard columns without a tag in any.
+    """
     first = next((line for line in file.lines if line.strip() and not line.startswith("#")), "")
     if not re.match(r"\d+(?:-\d+)?\t", first) or (file.tag_column or "").isdecimal():
         return False

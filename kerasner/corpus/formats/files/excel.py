@@ -15,7 +15,10 @@ from kerasner.errors import KerasnerError
 
 
 def is_mine(file: Input) -> bool:
-    """Claim a zip that holds a workbook."""
+    """Tell whether `file` is in this format.
+
+    This accepts a zip that holds a workbook.
+    """
     return file.data.startswith(b"PK\3\4") and b"xl/workbook.xml" in file.data
 
 

@@ -22,7 +22,10 @@ _ARRAY = re.compile(r'\[(?=\s*(?:[\[{\]]|null|$))(?!\s*\[\s*"(?:[^"\\]|\\.)*"\s*
 
 
 def is_json(file: Input) -> bool:
-    """Claim a file by its suffix, or by how it starts."""
+    """Tell whether `file` is in this format.
+
+    This accepts a file by its suffix, or by how it starts.
+    """
     return file.name.lower().endswith((".json", ".jsonl")) or bool(_JSON.match(file.text))
 
 
@@ -42,7 +45,10 @@ def read_json(file: Input) -> list[Part]:
 
 
 def is_python(file: Input) -> bool:
-    """Claim a list of records as Python prints it, such as spaCy's `TRAIN_DATA = [(text, {...})]`."""
+    """Tell whether `file` is in this format.
+
+    This accepts a list of records as Python prints it, such as spaCy's `TRAIN_DATA = [(text, {...})]`.
+    """
     return bool(_PYTHON.match(file.text))
 
 

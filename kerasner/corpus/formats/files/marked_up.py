@@ -13,7 +13,10 @@ _SAMPLE = 200
 
 
 def is_mine(file: Input) -> bool:
-    """Claim XML, and a file with closing tags or Rasa's brackets unless it has a token and a tag on each line."""
+    """Tell whether `file` is in this format.
+
+    This accepts XML, and a file with closing tags or Rasa's brackets unless it has a token and a tag on each line.
+    """
     text = file.text
     if text.lstrip("\ufeff").startswith("<?xml"):
         return True

@@ -14,7 +14,10 @@ _ESCAPES = {
 
 
 def is_mine(file: Input) -> bool:
-    """Claim a file whose first row has a parse and entity brackets where OntoNotes has them."""
+    """Tell whether `file` is in this format.
+
+    This accepts a file whose first row has a parse and entity brackets where OntoNotes has them.
+    """
     first = next((line.split() for line in file.lines if line.strip() and not line.startswith("#")), [])
     return len(first) > _ENTITY and "*" in first[5] and bool(_BRACKETS.fullmatch(first[_ENTITY]))
 

@@ -13,7 +13,10 @@ _TITLE_LINES = 30
 
 
 def is_mine(file: Input) -> bool:
-    """Claim a file with a line such as `123|t|A title` near its top."""
+    """Tell whether `file` is in this format.
+
+    This accepts a file with a line such as `123|t|A title` near its top.
+    """
     matches = map(_PASSAGE.match, file.lines[:_TITLE_LINES])
     return any(match and match[2] == "t" and any(map(str.isdigit, match[1])) for match in matches)
 

@@ -13,7 +13,10 @@ _SAMPLE = 50
 
 
 def is_mine(file: Input) -> bool:
-    """Claim a file most of whose lines hold several words and as many tags."""
+    """Tell whether `file` is in this format.
+
+    This accepts a file most of whose lines hold several words and as many tags.
+    """
     return _separator(file) is not None
 
 

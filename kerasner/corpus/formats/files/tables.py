@@ -28,7 +28,10 @@ class _Header(NamedTuple):
 
 
 def is_mine(file: Input) -> bool:
-    """Claim a file with a row of column names near its top."""
+    """Tell whether `file` is in this format.
+
+    This accepts a file with a row of column names near its top.
+    """
     return _header(file) is not None
 
 

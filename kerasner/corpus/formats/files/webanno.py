@@ -31,7 +31,10 @@ class _Row(NamedTuple):
 
 
 def is_mine(file: Input) -> bool:
-    """Claim a file by its first line."""
+    """Tell whether `file` is in this format.
+
+    This accepts a file by its first line.
+    """
     return "#FORMAT=WebAnno TSV 3" in file.data[:100].replace(b"\0", b"").decode("latin-1").partition("\n")[0]
 
 

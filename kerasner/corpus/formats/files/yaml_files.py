@@ -18,7 +18,10 @@ _OTHER_RASA_KEYS = {"stories", "rules", "responses", "intents", "pipeline", "flo
 
 
 def is_yaml(file: Input) -> bool:
-    """Claim a file by its suffix, or by Rasa's key `nlu` at its start."""
+    """Tell whether `file` is in this format.
+
+    This accepts a file by its suffix, or by Rasa's key `nlu` at its start.
+    """
     return file.name.lower().endswith((".yml", ".yaml")) or bool(_RASA_START.match(file.text))
 
 
@@ -67,7 +70,10 @@ def read_yaml(file: Input) -> list[Part]:
 
 
 def is_rasa_markdown(file: Input) -> bool:
-    """Claim a file that starts with a heading such as `## intent:greet`."""
+    """Tell whether `file` is in this format.
+
+    This accepts a file that starts with a heading such as `## intent:greet`.
+    """
     return bool(_MARKDOWN_START.match(file.text))
 
 

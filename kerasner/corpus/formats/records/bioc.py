@@ -11,7 +11,10 @@ from kerasner.errors import KerasnerError
 
 
 def is_mine(fields: dict[str, Any]) -> bool:
-    """Claim a record with a list of passages."""
+    """Tell whether the record with these `fields` is in this format.
+
+    This accepts a record with a list of passages.
+    """
     return isinstance(fields.get("passages"), list) and "entities" not in fields
 
 

@@ -18,7 +18,10 @@ Version = tuple[Place, dict[str, Any], list[Any] | None, object]
 
 
 def is_mine(fields: dict[str, Any]) -> bool:
-    """Claim a task, or a row with an annotation's id or with regions."""
+    """Tell whether the record with these `fields` is in this format.
+
+    This accepts a task, or a row with an annotation's id or with regions.
+    """
     if isinstance(fields.get("data"), dict):
         return bool(fields.keys() & {"annotations", "completions", "predictions", "id"})
     return "annotation_id" in fields or any(

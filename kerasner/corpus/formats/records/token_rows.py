@@ -16,7 +16,10 @@ Row = tuple[int, list[str]]
 
 
 def is_mine(fields: dict[str, Any]) -> bool:
-    """Claim a record that is one word and one tag."""
+    """Tell whether the record with these `fields` is in this format.
+
+    This accepts a record that is one word and one tag.
+    """
     if fields.keys().isdisjoint(TOKEN):
         return False
     names = [key for key, value in fields.items() if not isinstance(value, list | tuple | dict)]

@@ -20,7 +20,10 @@ _ENOUGH_SPANS = 20
 
 
 def is_mine(fields: dict[str, Any]) -> bool:
-    """Claim a list of sentences, or a list of tokens, beside which there can only be spans by now."""
+    """Tell whether the record with these `fields` is in this format.
+
+    This accepts a list of sentences, or a list of tokens, beside which there can only be spans by now.
+    """
     if isinstance(fields.get("sentences"), list):
         return True
     tokens = tokens_of(fields)

@@ -18,7 +18,10 @@ _TAGS = (*TAG, "entities")
 
 
 def is_mine(fields: dict[str, Any]) -> bool:
-    """Claim tokens beside a list of tags, and a record that only names the tags."""
+    """Tell whether the record with these `fields` is in this format.
+
+    This accepts tokens beside a list of tags, and a record that only names the tags.
+    """
     tokens = tokens_of(fields)
     if tokens is None:
         return not fields.keys().isdisjoint(tag_names.FIELDS) and "text" not in fields
