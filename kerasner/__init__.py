@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from kerasner.jobs.train import distill as distill
     from kerasner.jobs.train import train as train
     from kerasner.jobs.tune import tune as tune
+    from kerasner.redaction.key import Key as Key
+    from kerasner.redaction.redactor import Redactor as Redactor
     from kerasner.runtime.detector import Detector as Detector
 
 __all__ = ["Entity", "KerasnerError", "Tagger"]
@@ -36,6 +38,8 @@ __all__ = ["Entity", "KerasnerError", "Tagger"]
 _MODULES = {
     "Corpus": "corpus.types",
     "Detector": "runtime.detector",
+    "Key": "redaction.key",
+    "Redactor": "redaction.redactor",
     "Run": "jobs.run",
     "Scores": "evaluation.scores",
     "compare": "jobs.compare",

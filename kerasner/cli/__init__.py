@@ -15,8 +15,8 @@ from kerasner.errors import KerasnerError
 
 # Each module has `command`: a function, or a Typer of subcommands.
 COMMANDS = (
-    "train", "tag", "suggest", "evaluate", "export", "bench", "data", "lexicon", "vectors", "tune", "compare",
-    "distill", "unseen",
+    "train", "tag", "redact", "restore", "suggest", "evaluate", "export", "bench", "data", "lexicon", "vectors",
+    "tune", "compare", "distill", "unseen",
 )  # fmt: skip
 _EXTRAS = {
     "train": (
@@ -56,7 +56,9 @@ def build_app(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
         no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
     )
-    app.callback(help="Train a named-entity recogniser, export it to ONNX, and tag text.")(lambda: None)
+    app.callback(help="Train a named-entity recogniser, export it to ONNX, tag text, and redact it.")(
+        lambda: None
+    )
     for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
         command = importlib.import_module(f"kerasner.cli.{name}").command
         if isinstance(command, typer.Typer):

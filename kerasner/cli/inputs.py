@@ -1,15 +1,17 @@
-"""The options that say which documents `tag` and `unseen find` read."""
+"""The options that say which documents a command such as `tag` or `redact` reads."""
 
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Annotated
 
 from typer import Argument, Option
 
 from kerasner.console import progress
 from kerasner.documents.collection import Collection, Origin
+from kerasner.documents.input_files import file_size
 from kerasner.errors import KerasnerError
 from kerasner.text.pieces import Piece, cut_document
 
@@ -22,6 +24,38 @@ Lines = Annotated[bool, Option("--lines", help="Each line is a document.")]
 Jsonl = Annotated[bool, Option("--jsonl", help="The input is JSON Lines, whatever its name.")]
 
 _LONG_JOB = 2_000_000
+
+
+def paths(files: list[str] | None, text: str | None) -> list[str]:
+    """Check the choice between files and `--text`, and give the files, or `-` if there are none.
+
+    Raises:
+        KerasnerError: If there is nothing to read, or both `files` and `text` are given.
+    """
+    if text is not None and files:
+        raise KerasnerError("give either --text or files, not both")
+    if text is None and not files and sys.stdin.isatty():
+        raise KerasnerError("nothing to read: give files, --text, or - for standard input")
+    return files or ["-"]
+
+
+def reading_progress(
+    files: list[str], prints: bool = True
+) -> AbstractContextManager[Callable[[float], None]]:
+    """Show a progress bar for large files, unless the command `prints` its results to the same terminal."""
+    size = sum(map(file_size, files))
+    is_shown = size > _LONG_JOB and not (prints and sys.stdout.isatty())
+    return progress("reading", size) if is_shown else nullcontext(lambda amount: None)
+
+
+def exit_on_sigterm() -> None:
+    """Make SIGTERM exit by an exception, which stops the workers tidily, without waiting for the output's reader."""
+
+    def terminate(number: int, frame: object) -> None:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(128 + number)
+
+    signal.signal(signal.SIGTERM, terminate)
 
 
 @contextmanager
@@ -50,19 +84,15 @@ def reading(
     Raises:
         KerasnerError: If there is nothing to read, or both `files` and `text` are given.
     """
-    if text is not None and files:
-        raise KerasnerError("give either --text or files, not both")
+    given = paths(files, text)
     if text is not None:
         numbered = enumerate(text.splitlines() if lines else [text], 1)
         yield (piece for number, one in numbered for piece in cut_document([one], Origin(number, None, {})))
         return
-    if not files and sys.stdin.isatty():
-        raise KerasnerError("nothing to read: give files, --text, or - for standard input")
-    collection = Collection(files or ["-"], lines=lines, jsonl=jsonl, encoding=encoding, on_bad=on_bad)
+    collection = Collection(given, lines=lines, jsonl=jsonl, encoding=encoding, on_bad=on_bad)
     if not collection.files:
         raise KerasnerError(f"no files in {', '.join(files or ())}")
-    shown = collection.size > _LONG_JOB and not sys.stdout.isatty()
-    with progress("reading", collection.size) if shown else nullcontext(lambda amount: None) as advance:
+    with reading_progress(collection.files) as advance:
         yield collection.pieces(advance)
 
 

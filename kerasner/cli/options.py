@@ -7,6 +7,11 @@ from typer import Argument, Option
 
 Model = Annotated[str, Argument(help="An .onnx file, a run folder, or en.")]
 Encoding = Annotated[str, Option(help="The files' text encoding.")]
+Jobs = Annotated[int, Option(min=0, help="Processes to use; 0 for one on each core.")]
+CopyOutput = Annotated[
+    Path | None,
+    Option("--output", "-o", help="A file, or a new folder for several. Default: standard output."),
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 Dataset = Annotated[str | None, Option(help="conll2003, wnut17, ontonotes or demo.")]

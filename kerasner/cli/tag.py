@@ -1,7 +1,5 @@
 """The `tag` command."""
 
-import os
-import signal
 import sys
 from contextlib import closing
 from enum import StrEnum
@@ -33,7 +31,7 @@ def command(
     lines: inputs.Lines = False,
     jsonl: inputs.Jsonl = False,
     output_format: Annotated[Format, Option("--format")] = Format.text,
-    jobs: Annotated[int, Option(min=0, help="Processes to use; 0 for one on each core.")] = 1,
+    jobs: options.Jobs = 1,
     skip_bad: Annotated[
         bool, Option("--skip-bad", help="List bad files and records, and go on. The exit status is then 1.")
     ] = False,
@@ -44,7 +42,7 @@ def command(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Find the entities in raw text."""
-    signal.signal(signal.SIGTERM, _terminate)
+    inputs.exit_on_sigterm()
     tagger = Tagger.load(model, recall=recall, types=",".join(types) if types else None)
     skipped = 0
 
@@ -63,9 +61,3 @@ def command(
             writer.write(group)
     if skipped:
         raise KerasnerError(f"bad files or records skipped: {skipped:,}")
-
-
-def _terminate(number: int, frame: object) -> None:
-    """Exit by an exception, which stops the workers tidily, without waiting for the output's reader."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    sys.exit(128 + number)

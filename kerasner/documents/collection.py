@@ -40,6 +40,8 @@ class Collection:
         paths: Files, compressed files, folders, and `-` for standard input.
         lines: Whether each line of a plain file is a document.
         jsonl: Whether every file is JSON Lines, whatever its name.
+        verbatim: Whether the documents of a file must add up to exactly its text, because it is being copied. JSON
+            Lines is then plain text, lines keep their ends, and a NUL character marks a file as binary.
         encoding: The files' text encoding.
         on_bad: Called with the error of each bad file or record, which is then skipped. If this is None, the
             error is raised when reading reaches it.
@@ -55,11 +57,13 @@ class Collection:
         *,
         lines: bool = False,
         jsonl: bool = False,
+        verbatim: bool = False,
         encoding: str = "utf-8",
         on_bad: Callable[[KerasnerError], None] | None = None,
     ) -> None:
         check_encoding(encoding)
         self.lines, self.jsonl, self.encoding, self.on_bad = lines, jsonl, encoding, on_bad
+        self.verbatim = verbatim
         given = [os.fspath(path) for path in paths]
         self.files = [file for path in given for file in list_files(path)]
         self.size = sum(map(file_size, self.files))
@@ -104,6 +108,7 @@ class Collection:
         with open_input(path) as file:
             # The file in a zip has a name of its own.
             jsonl = self.jsonl or any(_JSON_LINES.search(str(n)) for n in (path, getattr(file, "name", "")))
+            jsonl = jsonl and not self.verbatim
             if not (self.lines or jsonl):
                 if not pauses:  # a bad file gives no output, however late in it the fault is
                     for _ in self._checked(path, 1, read_blocks(file, self.encoding)):
@@ -114,7 +119,8 @@ class Collection:
                 )
                 return
             number = 0
-            for parts in split_lines(read_blocks(file, self.encoding, advance), pauses=pauses):
+            blocks = read_blocks(file, self.encoding, advance)
+            for parts in split_lines(blocks, pauses=pauses, keep_ends=self.verbatim):
                 if parts is None:
                     yield None
                 else:
@@ -148,8 +154,8 @@ class Collection:
     def _checked(self, path: str, line: int, blocks: Iterable[str]) -> Iterator[str]:
         """Pass on blocks of text that start at `line`, and raise an error at the first bytes that were not decoded."""
         for block in blocks:
-            if UNDECODABLE in block:
-                line += block.count("\n", 0, block.index(UNDECODABLE))
+            if UNDECODABLE in block or (self.verbatim and "\0" in block):
+                line += block.count("\n", 0, block.index(UNDECODABLE if UNDECODABLE in block else "\0"))
                 if "\0" in block:
                     raise KerasnerError(
                         f"{place(path, line)}: this is not {self.encoding} text. It has NUL bytes, so it is either "

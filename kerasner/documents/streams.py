@@ -51,29 +51,33 @@ def read_blocks(file: IO[bytes], encoding: str, advance: Callable[[int], object]
         advance(len(data))
 
 
-def split_lines(blocks: Iterable[str], *, pauses: bool) -> Iterator[Iterable[str] | None]:
+def split_lines(
+    blocks: Iterable[str], *, pauses: bool, keep_ends: bool = False
+) -> Iterator[Iterable[str] | None]:
     """Split a stream of text into lines, at LF, CRLF or CR.
 
     Args:
         blocks: Consecutive blocks of text.
         pauses: Whether to yield None whenever the complete lines that have arrived are used up.
+        keep_ends: Whether to split only at LF and leave the line ends in place, so that the lines add up to the text.
 
     Yields:
-        Each line without its line end, as an iterable of consecutive strings. That iterable is valid only until
+        Each line, as an iterable of consecutive strings. That iterable is valid only until
         the next line is asked for.
     """
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    newlines = io.IncrementalNewlineDecoder(None, translate=not keep_ends)
+    end = "\n" if keep_ends else ""
 
     def parts() -> Iterator[tuple[str, bool] | None]:
         for block in blocks:
             *whole, rest = newlines.decode(block).split("\n")
-            yield from ((line, True) for line in whole)
+            yield from ((line + end, True) for line in whole)
             if pauses:
                 yield None
             if rest:
                 yield rest, False
-        if newlines.decode("", final=True):
-            yield "", True
+        if last := newlines.decode("", final=True):
+            yield last if keep_ends else "", True
 
     def remainder() -> Iterator[str]:
         for text, is_end in filter(None, stream):

@@ -12,18 +12,19 @@ from contextlib import contextmanager
 from queue import Queue
 
 from kerasner.errors import KerasnerError
-from kerasner.runtime.tagger import Entity, Tagger
+from kerasner.runtime.streaming import PieceTagger
+from kerasner.runtime.tagger import Entity
 from kerasner.text.pieces import Piece
 
 MAX_JOBS = 61 if os.name == "nt" else 1024
 """The most worker processes that are started. Windows cannot wait for more than 61."""
 
 _Submitted = tuple[list[Piece], Future[list[list[Entity]]]]
-_tagger: Tagger
+_tagger: PieceTagger
 
 
 def tag_in_processes(
-    tagger: Tagger, groups: Iterable[list[Piece]], jobs: int
+    tagger: PieceTagger, groups: Iterable[list[Piece]], jobs: int
 ) -> Iterator[list[tuple[Piece, list[Entity]]]]:
     """Tag groups of pieces in worker processes, which end when this process does.
 
@@ -44,7 +45,7 @@ def tag_in_processes(
     jobs = min(jobs, MAX_JOBS)
     context = multiprocessing.get_context("spawn")
     # As an argument of the initialiser, a model would make each worker wait for the one before it to start.
-    taggers: multiprocessing.Queue[Tagger] = context.Queue()
+    taggers: multiprocessing.Queue[PieceTagger] = context.Queue()
     taggers.cancel_join_thread()
     pool = ProcessPoolExecutor(jobs, context, _start_worker, (taggers,))
     submitted: Queue[_Submitted | Exception | None] = Queue(2 * jobs)
@@ -91,7 +92,7 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _start_worker(taggers: "multiprocessing.Queue[Tagger]") -> None:
+def _start_worker(taggers: "multiprocessing.Queue[PieceTagger]") -> None:
     global _tagger
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -75,6 +75,9 @@ class Session:
     Args:
         model: The model whose graph to load.
 
+    Attributes:
+        optional_inputs: The names of the graph's inputs that have a default.
+
     Raises:
         KerasnerError: If onnxruntime cannot load the graph.
     """
@@ -95,6 +98,7 @@ class Session:
                 )
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise KerasnerError(f"the model's graph is damaged: {str(error).splitlines()[0]}") from None
+        self.optional_inputs = {one.name for one in self._session.get_overridable_initializers()}
 
     def run(self, outputs: list[str], feeds: Feeds) -> Any:
         """Run the graph once. docs/model-file.md lists its inputs and outputs, with their shapes.

@@ -1,14 +1,22 @@
 """Tagging a stream of documents of any size, in this process or in several."""
 
 from collections.abc import Generator, Iterable
+from typing import Protocol
 
 from kerasner.runtime.cores import usable_cores
-from kerasner.runtime.tagger import Entity, Tagger
+from kerasner.runtime.tagger import Entity
 from kerasner.text.pieces import Piece, in_groups
 
 
+class PieceTagger(Protocol):
+    """A `Tagger`, or anything else that tags groups of pieces and can be sent to another process."""
+
+    def tag_pieces(self, pieces: list[Piece]) -> list[tuple[Piece, list[Entity]]]:
+        """Give each piece with its entities."""
+
+
 def tag_stream(
-    tagger: Tagger, pieces: Iterable[Piece | None], jobs: int = 1
+    tagger: PieceTagger, pieces: Iterable[Piece | None], jobs: int = 1
 ) -> Generator[list[tuple[Piece, list[Entity]]], None, None]:
     """Tag a stream of pieces, and yield the results in the order of the input.
 

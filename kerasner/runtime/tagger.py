@@ -68,8 +68,8 @@ class Tagger:
             raise ValueError(f"threads must be 0 (all usable cores) or more, not {threads}")
         self.model, self.recall = model, _checked_recall(recall)
         self.threads = 1 if threads == 1 else min(threads or usable_cores(), usable_cores())
-        self.labels = _chosen_labels(model.description.labels, types)
         self._session = Session(model)
+        self._choose(types)
 
     @classmethod
     def load(
@@ -83,11 +83,12 @@ class Tagger:
         """Load a model.
 
         Args:
-            model: The path of an .onnx file, the path of a run folder, or "en" for the packaged English model.
+            model: The path of an .onnx file, the path of a run folder, or the name of a packaged model: "en" or "pii".
             threads: The most cores that `tag_many` may use. 0 means all usable cores.
             recall: A penalty on the O tag during decoding, in log-odds, from -20 to 20. Above 0 the tagger misses
                 fewer entities and finds more false ones, and below 0 the opposite. 3 is high.
-            types: The entity types to report, in any letter case, or None for all.
+            types: The entity types to report, in any letter case, or None for all. With None, "pii" reports
+                only the types that are hidden by default.
 
         Returns:
             The tagger.
@@ -100,7 +101,7 @@ class Tagger:
         return cls(ModelFile.read(model), threads, recall, types)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Tagger, (self.model, self.threads, self.recall, self.labels)
+        return Tagger, (self.model, self.threads, self.recall, self._types)
 
     def __copy__(self) -> "Tagger":
         duplicate = object.__new__(Tagger)
@@ -119,6 +120,27 @@ class Tagger:
         duplicate = copy(self)
         duplicate.recall = _checked_recall(recall)
         return duplicate
+
+    def with_types(self, types: Iterable[str] | None) -> "Tagger":
+        """Make a tagger that reports other entity types, without loading the model again.
+
+        Args:
+            types: The types, as for `load`.
+
+        Returns:
+            A new tagger that shares this one's model. This one is unchanged.
+        """
+        duplicate = copy(self)
+        duplicate._choose(types)
+        return duplicate
+
+    def _choose(self, types: Iterable[str] | None) -> None:
+        """Set the types to report. A model for redaction is told them, since it decides on all of them together."""
+        known = self.model.description.labels
+        self.labels = chosen_labels(known, types)
+        self._types = None if types is None else self.labels
+        is_told = types is not None and "hidden" in self._session.optional_inputs
+        self._hidden = np.array([label in self.labels for label in known], np.float32) if is_told else None
 
     @cached_property
     def tokenizer(self) -> "Tokenizer":
@@ -237,6 +259,8 @@ class Tagger:
         """Run the graph, and list the entities of the wanted types with offsets from its output named `unit`."""
         if self.recall:
             feeds["recall"] = np.array(self.recall, np.float32)
+        if self._hidden is not None:
+            feeds["hidden"] = self._hidden
         edges, types, scores = self._session.run([unit, "types", "scores"], feeds)
         known = self.model.description.labels
         rows = list(zip(edges.tolist(), map(known.__getitem__, types.tolist()), scores.tolist(), strict=True))
@@ -297,7 +321,19 @@ def type_names(types: Iterable[str]) -> list[str]:
     return [name.strip() for name in (types.split(",") if isinstance(types, str) else types) if name.strip()]
 
 
-def _chosen_labels(known: list[str], types: Iterable[str] | None) -> list[str]:
+def chosen_labels(known: list[str], types: Iterable[str] | None) -> list[str]:
+    """Look up a user's choice of entity types among those of a model.
+
+    Args:
+        known: The model's types.
+        types: The choice as `type_names` takes it, in any letter case, or None for all.
+
+    Returns:
+        The chosen types, in the model's order and spelling.
+
+    Raises:
+        KerasnerError: If the model lacks one of them.
+    """
     if types is None:
         return list(known)
     wanted = {name.casefold(): name for name in type_names(types)}
