@@ -102,7 +102,7 @@ def _graph_tags(model: TaggerModel, spec: ModelSpec, sentences: Sequence[list[st
     # The Keras model gets its tokens already split at digits, and gives its whole best path.
     featuriser, description = (
         replace(spec.featuriser, splits_digits=False),
-        replace(spec.description, least_score=0.0),
+        replace(spec.description, least_score=0.0, redacts=False),
     )
     tagger = Tagger(ModelFile.of(replace(spec, featuriser=featuriser, description=description)))
     numbers = {tag: number for number, tag in enumerate(model.decoder.tags)}

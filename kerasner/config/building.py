@@ -21,7 +21,7 @@ from kerasner.files import write_text
 from kerasner.traits import Trait
 
 PRESETS = Path(__file__).with_name("presets")
-_RESERVED_NAMES = ("glove", "senna", "none", "en")
+_RESERVED_NAMES = ("glove", "senna", "none", "en", "pii")
 """These never stand for a file of the same name in the current folder."""
 
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 FORMAT = 2
 ENGLISH = Path(__file__).parents[1] / "runtime" / "en.onnx"
+PII = ENGLISH.with_name("pii.onnx")
 
 UNICODE_NOTICE = (
     "This model's table of characters is derived from the Unicode Character Database. Copyright © Unicode, Inc. "
@@ -27,8 +28,8 @@ UNICODE_NOTICE = (
 """The credit that every model file carries, in the metadata entry `kerasner.notice`."""
 
 _NO_SUCH_MODEL = (
-    "No such file or run folder. The only packaged model is 'en', for English. To make a model for another "
-    "language from plain text, see 'Another language' in docs/training.md"
+    "No such file or run folder. The packaged models are 'en' and 'pii', both for English. To make a model "
+    "for another language from plain text, see 'Another language' in docs/training.md"
 )
 
 # An ONNX tensor can take its data from another file, which it names in an entry with the key "location". Our
@@ -41,13 +42,13 @@ def model_path(model: str | os.PathLike[str]) -> Path:
     """Find a model's file.
 
     Args:
-        model: The path of an .onnx file, the path of a run folder, or "en" for the packaged English model.
+        model: The path of an .onnx file, the path of a run folder, or the name of a packaged model: "en" or "pii".
 
     Returns:
         The path of the .onnx file, which may not exist.
     """
-    if model == "en":
-        return ENGLISH
+    if model in ("en", "pii"):
+        return ENGLISH if model == "en" else PII
     path = Path(model)
     return path / "model.onnx" if path.is_dir() else path
 
@@ -71,7 +72,7 @@ class ModelFile:
         """Read a model and verify its checksum. A file of format 1 is migrated in memory.
 
         Args:
-            model: The path of an .onnx file, the path of a run folder, or "en".
+            model: The path of an .onnx file, the path of a run folder, "en" or "pii".
             kind: The kind of model that the caller needs: "tagger" or "detector".
 
         Returns:

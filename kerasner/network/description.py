@@ -32,6 +32,7 @@ class Description:
         quantized: Whether the network is int8.
         threshold: A detector flags a word when no class reaches this probability.
         least_score: The minimum score. A tagger leaves out the entities that score below it.
+        redacts: Whether a tagger gives the spans to hide, as `kerasner.network.redaction` finds them.
         reference: Texts with the model's outputs on them.
     """
 
@@ -43,6 +44,7 @@ class Description:
     quantized: bool = False
     threshold: float = 0.5
     least_score: float = 0.0
+    redacts: bool = False
     reference: list[Reference] = field(default_factory=list)
 
     @classmethod

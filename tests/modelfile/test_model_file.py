@@ -133,7 +133,7 @@ def test_a_cut_off_file_or_a_flipped_bit_is_refused_as_damaged(small, place, bit
 
 def test_a_language_that_is_not_packaged_points_to_the_recipe(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(FileNotFoundError, match=r"only packaged model is 'en'.*Another language"):
+    with pytest.raises(FileNotFoundError, match=r"packaged models are 'en' and 'pii'.*Another language"):
         Tagger.load("de")
     assert "# Another language" in (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
 
