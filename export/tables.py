@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from kerasner.features.centroids import FEWEST_ROWS, choose_centroids, fit_centroids
+from kerasner.features.centroids import FEWEST_ROWS, fit_centroids, quantisation_codes
 from kerasner.network.spec import ModelSpec
 from kerasner.network.weights import Weights
 
@@ -45,7 +45,7 @@ def product_quantize(spec: ModelSpec) -> ModelSpec:
             f"{table}/exact": np.flatnonzero(is_exact).astype(np.int32),
             f"{table}/codes": codes[is_exact],
             f"{table}/scales": scales[is_exact],
-            f"{table}/choices": choose_centroids(matrix, weights[f"{table}/centroids"]),
+            f"{table}/choices": quantisation_codes(matrix, weights[f"{table}/centroids"]),
         }
     return replace(spec, weights=weights)
 

@@ -70,6 +70,7 @@ BLSTM_CNN = {
     "weight_decay": 0.1,
     "average_weights": True,
     "narrow_to": 0,
+    "prune": 0,
     # Dropout and data augmentation
     "dropout": 0.45,
     "input_dropout": 0.25,

@@ -31,7 +31,9 @@ def by_length(lengths: NDArray[np.intp], max_tokens: int) -> Iterator[NDArray[np
         first += len(batch)
 
 
-def grid(starts: NDArray[np.intp], lengths: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+def padded_indices(
+    starts: NDArray[np.intp], lengths: NDArray[np.intp]
+) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
     """Lay a batch of sentences out as a padded matrix of token indices.
 
     Args:

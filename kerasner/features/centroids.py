@@ -34,7 +34,7 @@ def fit_centroids(matrix: NDArray[np.float32]) -> NDArray[np.float16]:
     ).astype(np.float16)
 
 
-def choose_centroids(matrix: NDArray[np.float32], centroids: NDArray[Any]) -> NDArray[np.uint8]:
+def quantisation_codes(matrix: NDArray[np.float32], centroids: NDArray[Any]) -> NDArray[np.uint8]:
     """Encode vectors as product-quantisation codes.
 
     Args:
@@ -48,7 +48,7 @@ def choose_centroids(matrix: NDArray[np.float32], centroids: NDArray[Any]) -> ND
     return np.stack([_nearest(*pair) for pair in pairs], 1).astype(np.uint8)
 
 
-def snapped(matrix: NDArray[np.float32], centroids: NDArray[Any]) -> NDArray[np.float32]:
+def quantised(matrix: NDArray[np.float32], centroids: NDArray[Any]) -> NDArray[np.float32]:
     """Encode vectors and decode them again, so that training sees the values that the model file will hold.
 
     Args:
@@ -58,7 +58,7 @@ def snapped(matrix: NDArray[np.float32], centroids: NDArray[Any]) -> NDArray[np.
     Returns:
         The quantised vectors, as (words, dimensions).
     """
-    chosen = centroids[np.arange(len(centroids)), choose_centroids(matrix, centroids)]
+    chosen = centroids[np.arange(len(centroids)), quantisation_codes(matrix, centroids)]
     return np.asarray(chosen.reshape(len(matrix), -1)[:, : matrix.shape[1]], np.float32)
 
 

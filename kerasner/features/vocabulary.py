@@ -71,7 +71,7 @@ class Vocabulary:
         """
         return replace(self, keys=self.keys[numbers], tiers=self.tiers[numbers])
 
-    def sorting(self) -> NDArray[np.intp]:
+    def key_order(self) -> NDArray[np.intp]:
         """Give the order in which a model file stores the words, which reveals nothing about the training text.
 
         Returns:
@@ -137,7 +137,7 @@ class Vocabulary:
     @cached_property
     def _index(self) -> tuple[HashTable, NDArray[Any] | None]:
         """The hash table, and the row for each of its positions, or None if positions and rows are the same."""
-        order = self.sorting()
+        order = self.key_order()
         rows = None if np.array_equal(order, np.arange(len(self))) else np.r_[UNKNOWN, order + 1]
         return HashTable(self.keys[order], self.tiers[order], self.name, TIERS), rows
 

@@ -57,9 +57,10 @@ class Lexicon:
         encoding: "bioes" marks a token's position in the matched name, and "yn" only whether it matched.
         folds_digits: Whether each run of digits is compared as "0".
         keys: The sorted hashes of the n-grams, as (n-grams,).
-        rows: Each n-gram's row in `ways`, as (n-grams,).
-        ways: The distinct combinations of match kinds (`NONE`, `SUFFIX`, `PREFIX` or `EXACT`), as (combinations,
-            categories). The n-gram with `keys[i]` matches category `c` with the kind `ways[rows[i], c]`.
+        rows: Each n-gram's row in `match_kinds`, as (n-grams,).
+        match_kinds: The distinct combinations of `NONE`, `SUFFIX`, `PREFIX` and `EXACT`, as (combinations,
+            categories). The n-gram with `keys[i]` matches category `c` with the kind `match_kinds[rows[i], c]`.
+            A model file stores this array under the name "ways".
         blake2b: Whether tokens are hashed with BLAKE2b, as they are in model files of format 1.
         name: The name under which a model file stores this lexicon.
     """
@@ -69,7 +70,7 @@ class Lexicon:
     folds_digits: bool
     keys: NDArray[np.int64]
     rows: NDArray[Any]
-    ways: NDArray[np.uint8]
+    match_kinds: NDArray[np.uint8]
     blake2b: bool = False
     name: str = ""
 
@@ -104,7 +105,8 @@ class Lexicon:
         form, count, width = matched_form(words, self.folds_digits), ops.length(tokens), len(self.categories)
         hashes = ops.take(blake2b(form) if self.blake2b else form.keys(), tokens)
         starts, sizes, rows = self._search(hashes, ops.take(sentences[1:], spread(sentences)[0]))
-        kinds = ops.take(Computed.as_stored(self.name, ways=self.ways), rows).reshape(-1).astype(np.int64)
+        combinations = Computed.as_stored(self.name, ways=self.match_kinds)
+        kinds = ops.take(combinations, rows).reshape(-1).astype(np.int64)
         found = ops.nonzero(kinds != NONE)
         # The categories are laid end to end, so that the overlaps in all of them are resolved together.
         starts = ops.take(starts, found // width) + found % width * count
@@ -125,7 +127,7 @@ class Lexicon:
             limits: For each token, the index just past the end of its sentence, as (tokens,).
 
         Returns:
-            The first token, the length and the row in `ways` of each n-gram found, each as (found,).
+            The first token, the length and the row in `match_kinds` of each n-gram found, each as (found,).
         """
 
         def extend(starts: Array, grams: Array, size: Array) -> list[Array]:
@@ -142,7 +144,7 @@ class Lexicon:
 
     @cached_property
     def _table(self) -> HashTable:
-        return HashTable(self.keys, self.rows.astype(np.int64) + 1, self.name, len(self.ways) + 1)
+        return HashTable(self.keys, self.rows.astype(np.int64) + 1, self.name, len(self.match_kinds) + 1)
 
 
 def _resolve_overlaps(codes: Array, starts: Array, sizes: Array, kinds: Array) -> list[Array]:

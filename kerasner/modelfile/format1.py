@@ -73,13 +73,13 @@ def _vocabulary(container: Container, number: int, **options: Any) -> Vocabulary
 
 def _lexicon(container: Container, number: int, categories: list[str], **options: Any) -> Lexicon:
     """Read a lexicon, which format 1 stored as three base64 arrays, with names hashed by BLAKE2b."""
-    hashes, rows, ways = (
+    hashes, rows, kinds = (
         b64decode(container.text(f"kerasner.lexicon.{number}.{n}")) for n in ("keys", "rows", "ways")
     )
-    table = np.frombuffer(ways, np.uint8).reshape(-1, len(categories))
+    table = np.frombuffer(kinds, np.uint8).reshape(-1, len(categories))
     keys, firsts = np.unique(as_keys(np.frombuffer(hashes, "<i8")), return_index=True)
     own_rows = np.frombuffer(rows, np.min_scalar_type(len(table)).newbyteorder("<"))[firsts]
-    return Lexicon(tuple(categories), keys=keys, rows=own_rows, ways=table, blake2b=True, **options)
+    return Lexicon(tuple(categories), keys=keys, rows=own_rows, match_kinds=table, blake2b=True, **options)
 
 
 def _folded_weights(graph: onnx.GraphProto, tensors: Weights, architecture: dict[str, Any]) -> Weights:

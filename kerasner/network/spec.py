@@ -63,12 +63,12 @@ class ModelSpec:
         """
         weights, vocabularies, classes = dict(self.weights), [], self.classes
         for number, vocabulary in enumerate(self.featuriser.vocabularies):
-            order = vocabulary.sorting()
+            order = vocabulary.key_order()
             vocabularies.append(vocabulary.select(order))
             for name in (f"words_{number}/codes", f"words_{number}/scales"):
                 weights[name] = weights[name][np.r_[0, order + 1]]
         if classes is not None:
-            order, others = classes.sorting(), len(weights["output/bias"]) - len(classes)
+            order, others = classes.key_order(), len(weights["output/bias"]) - len(classes)
             classes = classes.select(order)
             for name in ("output/kernel", "output/bias"):
                 weights[name] = weights[name][..., np.r_[np.arange(others), order + others]]
@@ -123,9 +123,9 @@ class ModelSpec:
             return Vocabulary(keys, tiers.astype(np.uint8), **options)
 
         def lexicon(name: str, categories: list[str], **options: Any) -> Lexicon:
-            ways = tensors[f"{name}/ways"]
-            keys, rows = HashTable.read(tensors, name, len(ways) + 1)
-            return Lexicon(tuple(categories), keys=keys, rows=rows - 1, ways=ways, **options)
+            kinds = tensors[f"{name}/ways"]
+            keys, rows = HashTable.read(tensors, name, len(kinds) + 1)
+            return Lexicon(tuple(categories), keys=keys, rows=rows - 1, match_kinds=kinds, **options)
 
         featuriser = featuriser_of(
             settings,

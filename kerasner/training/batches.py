@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kerasner.corpus.types import Document, Sentence
-from kerasner.features.batches import by_length, grid
+from kerasner.features.batches import by_length, padded_indices
 from kerasner.features.featuriser import Featuriser
 from kerasner.text.flat import Text
 
@@ -80,7 +80,7 @@ class Encoded:
             select the batch's targets from an array of all targets. They are arbitrary in the padding.
         """
         lengths = self.text.lengths[numbers]
-        places, _ = grid(self.starts[numbers], lengths)
+        places, _ = padded_indices(self.starts[numbers], lengths)
         words, tokens = np.unique(self.text.tokens[places], return_inverse=True)
         inputs = {name: values[words] for name, values in self._words.items()}
         inputs["characters"] = inputs["characters"][:, : max(self._sizes[words].max(), 1)]

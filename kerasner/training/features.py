@@ -70,7 +70,7 @@ def features_fingerprint(featuriser: Featuriser, tables: Iterable[bytes] = ()) -
     """
     digest = hashlib.sha256(featuriser.alphabet.characters.encode(errors="replace"))
     arrays = [v.keys for v in featuriser.vocabularies] + [
-        a for x in featuriser.lexicons for a in (x.keys, x.ways[x.rows])
+        a for x in featuriser.lexicons for a in (x.keys, x.match_kinds[x.rows])
     ]
     for table in chain((array.tobytes() for array in arrays), tables):
         digest.update(table)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from kerasner.config.settings import TaggerConfig
 from kerasner.corpus.types import Source
 from kerasner.data.vectors import load_vectors
-from kerasner.features.centroids import FEWEST_ROWS, GROUP, fit_centroids, snapped
+from kerasner.features.centroids import FEWEST_ROWS, GROUP, fit_centroids, quantised
 from kerasner.features.vocabulary import FIRST_TIER, Vocabulary, tiers_of_ranks
 from kerasner.text.words import Words
 from kerasner.training.transfer.model_vectors import is_model, model_vectors
@@ -88,7 +88,7 @@ def load_table(name: str, counts: Counter[str], config: TaggerConfig) -> tuple[T
         table.centroids = (
             fit_centroids(ordered) if centroids is None else (centroids * scale).astype(np.float16)
         )
-        table.matrix[rare] = snapped(table.matrix[rare], table.centroids)
+        table.matrix[rare] = quantised(table.matrix[rare], table.centroids)
     return table, source
 
 
