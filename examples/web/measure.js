@@ -8,7 +8,7 @@ import { settled, start } from "./test/browser.js";
 const { browser, address, folder, close } = await start();
 const megabytes = (/** @type {Buffer[]} */ files) => (Buffer.concat(files).length / 1e6).toFixed(1);
 try {
-  const files = [...(await contents(folder))];
+  const files = [...(await contents(folder))].filter(([path]) => path !== "/pii.onnx"); // It loads later.
   for (const ending of [".wasm", ".onnx", ""]) {
     const chosen = files.filter(([path]) => path.endsWith(ending)).map(([, content]) => content);
     const packed = chosen.map((content) => gzipSync(content));

@@ -19,9 +19,11 @@ const POLICY = "default-src 'self' data: 'wasm-unsafe-eval'";
 
 /** The English model in this checkout. */
 export const ENGLISH = join(HERE, "../../kerasner/runtime/en.onnx");
+/** The model for redaction in this checkout. */
+export const PII = join(HERE, "../../kerasner/runtime/pii.onnx");
 
 /**
- * Write the page, the runtime and a model into a folder.
+ * Write the page, the runtime and the models into a folder.
  * @param {string} folder It is created if it does not exist.
  * @param {string} model The path of the model that the page starts with.
  * @throws {Error} If the model cannot be read or is not a usable tagger.
@@ -39,6 +41,7 @@ export async function build(folder, model) {
   await cp(join(wasm, "../ort.wasm.bundle.min.mjs"), join(folder, "tagger/runtime.js"));
   await cp(wasm, join(folder, "tagger", WASM));
   await writeFile(join(folder, "model.onnx"), bytes);
+  await cp(PII, join(folder, "pii.onnx"));
 }
 
 /**

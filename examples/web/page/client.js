@@ -41,6 +41,16 @@ export async function tagAll(texts, recall, onProgress) {
 }
 
 /**
+ * Redact several texts and their files' names. Any later request interrupts this one, which then has no result.
+ * @param {import("./reading.js").Source[]} sources
+ * @param {string} key The key to extend, serialised.
+ * @returns {Promise<import("./worker.js").Redacted | undefined>}
+ */
+export async function redactAll(sources, key) {
+  return (await send({ kind: "redact", sources, key })).redacted;
+}
+
+/**
  * End the worker and fail its unfinished requests. The next request starts a new worker, which is the only way
  * to try again after onnxruntime has failed to start.
  */

@@ -64,3 +64,15 @@ export function ignoreStrayDoubleClicks() {
   };
   addEventListener("click", check, { capture: true });
 }
+
+/**
+ * Have the browser save a file.
+ * @param {string} name
+ * @param {string} type Its media type.
+ * @param {string | Blob} content
+ */
+export function saveFile(name, type, content) {
+  const href = URL.createObjectURL(new Blob([content], { type }));
+  Object.assign(createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -34,21 +34,6 @@ export function asCsv(documents) {
 }
 
 /**
- * Replace each of a document's entities by its type. This is not safe redaction, since other mentions of a name
- * remain, and so the page does not offer it.
- * @param {Tagged} document
- * @returns {string} The text with `<PER>` and the like in place of the entities.
- */
-export function redacted({ text, entities }) {
-  let [copy, done] = ["", 0];
-  for (const { start, end, label } of entities) {
-    copy += `${text.slice(done, start)}<${label}>`;
-    done = end;
-  }
-  return copy + text.slice(done);
-}
-
-/**
  * Convert a document's entities to the form in which they are saved.
  * @param {Tagged} document Its entities' offsets count UTF-16 units.
  * @returns {Entity[]} The entities with offsets in code points, and with scores rounded to four decimals.

@@ -5,6 +5,7 @@ import { editor, watchEditor } from "./editor.js";
 import { byId, ignoreStrayDoubleClicks, onClick } from "./elements.js";
 import { clearErrors, showError } from "./messages.js";
 import { checkModelSize, checkTextSize, readTexts } from "./reading.js";
+import { openRedaction } from "./redaction.js";
 import { markOutOfDate, showResults, showTypes } from "./results.js";
 import { fileListEntry } from "./view.js";
 
@@ -215,6 +216,7 @@ onClick("built-in-model", () => {
   switchModel(null);
   byId("model-button", HTMLElement).focus();
 });
+onClick("redact", () => results && openRedaction(results.map(({ name, text }) => ({ name, text }))));
 onClick("retry", () => {
   stopWorker();
   switchModel(null);

@@ -1,6 +1,6 @@
 // Filters the entities, shows them in the text and in the table, moves between them, and saves them.
 
-import { byId, createElement, onClick, scrollWithin } from "./elements.js";
+import { byId, onClick, saveFile, scrollWithin } from "./elements.js";
 import { asCsv, asJsonLines, displayedScore, inCodePoints } from "./formats.js";
 import { connectPager } from "./pager.js";
 import { buildLegend, countWithNoun, highlightedParagraphs, partBounds, tableRow } from "./view.js";
@@ -24,6 +24,7 @@ const tableBox = byId("table-box", HTMLElement);
 const fileList = byId("files", HTMLElement);
 const status = byId("status", HTMLElement);
 const saveButtons = byId("save", HTMLFieldSetElement);
+const redactButton = byId("redact", HTMLButtonElement);
 
 /** @type {Tagged[]} The documents with all their entities. */
 let documents = [];
@@ -71,7 +72,7 @@ export function showResults(tagged, offset) {
  */
 export function markOutOfDate(reason) {
   isUpToDate = false;
-  saveButtons.disabled = true;
+  saveButtons.disabled = redactButton.disabled = true;
   status.textContent = reason;
 }
 
@@ -103,7 +104,7 @@ function applyFilters() {
     const passing = matches.length < total ? `${matches.length.toLocaleString("en")} of ` : "";
     const files = documents.length > 1 ? ` in ${countWithNoun(documents.length, "file")}` : "";
     status.textContent = passing + countWithNoun(total, "entity", "entities") + files;
-    saveButtons.disabled = !documents.some(({ text }) => text);
+    saveButtons.disabled = redactButton.disabled = !documents.some(({ text }) => text);
   }
   drawText();
   drawTable();
@@ -234,18 +235,6 @@ function stepToMatch(direction) {
     index = Math.max(following, 0) + Math.min(direction, 0);
   }
   selectMatch((index + matches.length) % matches.length);
-}
-
-/**
- * Have the browser save a file.
- * @param {string} name
- * @param {string} type Its media type.
- * @param {string} content
- */
-function saveFile(name, type, content) {
-  const href = URL.createObjectURL(new Blob([content], { type }));
-  Object.assign(createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /** @param {boolean} checked Whether to tick or untick every type. */

@@ -1,7 +1,7 @@
 // Checks a model file before onnxruntime sees it. Only the few protobuf fields that are needed are read.
 
 // Field numbers in onnx.proto, and the protobuf wire types of integers and of length-delimited values.
-const [GRAPH, METADATA, INITIALIZER, TENSOR_NAME, KEY, VALUE] = [7, 14, 5, 8, 1, 2];
+const [GRAPH, METADATA, INITIALIZER, TENSOR_NAME, RAW_DATA, KEY, VALUE] = [7, 14, 5, 8, 9, 1, 2];
 const [VARINT, SIZED] = [0, 2];
 /** The size in bytes of the metadata entry that ends the file. It holds the checksum of all that precedes it. */
 const CHECKSUM_ENTRY = 31;
@@ -43,17 +43,20 @@ export function check(file) {
 }
 
 /**
- * Make `recall` a required input, because onnxruntime-web cannot feed an optional one.
+ * Make `recall` and, if the model has it, `hidden` required inputs, because onnxruntime-web cannot feed optional ones.
  * An input is optional when an initializer has its name, so that initializer gets another name of the same length.
  * @param {Uint8Array} file
- * @returns {Uint8Array} A changed copy of the file.
+ * @returns {{copy: Uint8Array, hidden?: Float32Array}} A changed copy of the file, and the default of `hidden`.
  */
-export function withRecallRequired(file) {
+export function withInputsRequired(file) {
   const copy = new Uint8Array(file);
+  let hidden;
   for (const tensor of fields(fields(copy, GRAPH)[0], INITIALIZER)) {
-    if (textOf(tensor, TENSOR_NAME) === "recall") fields(tensor, TENSOR_NAME)[0][0] = "~".charCodeAt(0);
+    const name = textOf(tensor, TENSOR_NAME);
+    if (name === "recall" || name === "hidden") fields(tensor, TENSOR_NAME)[0][0] = "~".charCodeAt(0);
+    if (name === "hidden") hidden = new Float32Array(fields(tensor, RAW_DATA)[0].slice().buffer);
   }
-  return copy;
+  return { copy, hidden };
 }
 
 /**
@@ -98,7 +101,7 @@ function textOf(message, number) {
  * @param {Uint8Array} bytes
  * @returns {string} Eight hexadecimal digits.
  */
-function crc32(bytes) {
+export function crc32(bytes) {
   const table = Int32Array.from({ length: 256 }, (_, byte) => {
     let value = byte;
     for (let bit = 0; bit < 8; bit++) value = (value >>> 1) ^ (value & 1 ? 0xedb88320 : 0);

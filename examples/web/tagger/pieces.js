@@ -79,7 +79,7 @@ function isContinuation(byte) {
  * three bytes, so those bytes are overwritten afterwards.
  * @param {string} text
  */
-function utf8(text) {
+export function utf8(text) {
   const bytes = encoder.encode(text);
   let [at, done] = [0, 0];
   for (const { index } of text.matchAll(/\p{Surrogate}/gu)) {

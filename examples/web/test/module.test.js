@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { crc32 } from "node:zlib";
-import { asCsv, redacted } from "../page/formats.js";
+import { asCsv } from "../page/formats.js";
 import { partBounds } from "../page/view.js";
 import { load } from "../tagger/index.js";
 import { MODEL } from "./browser.js";
@@ -76,11 +76,6 @@ test("a cell that a spreadsheet would interpret stays text", () => {
     assert.equal(row(text), `"",0,1,"X","'${text}",1`);
   }
   assert.equal(row('Zoë "Z", Jr.'), '"",0,1,"X","Zoë ""Z"", Jr.",1');
-});
-
-test("a redacted copy keeps all but the entities", () => {
-  const entities = [{ start: 2, end: 5, label: "PER", text: "Ada", score: 1 }];
-  assert.equal(redacted({ name: "", text: "🚀Ada\r\n", entities }), "🚀<PER>\r\n");
 });
 
 test("a part of a long text ends inside no entity or character", () => {

@@ -63,7 +63,7 @@ if (!CHROMIUM) {
     await user.fill("#text", SENTENCE);
   });
   afterEach(() => {
-    // Once it has loaded, the page makes no request at all.
+    // Once it has loaded, the page makes no request at all, but for the model that redacts.
     const sent = requests.splice(0).filter((url) => !url.startsWith("blob:"));
     assert.deepEqual([errors.splice(0), served.splice(0), sent], [[], [], []]);
   });
@@ -215,8 +215,29 @@ if (!CHROMIUM) {
     assert.equal(await user.message(/./).count(), 0);
   });
 
-  test("no redacted copy is offered, since other mentions of a name would remain in it", async () => {
-    assert.deepEqual(await page.locator("#save button").allTextContents(), ["Save JSON Lines", "Save CSV"]);
+  test("redacting covers every file and its name whatever the filters are, and an answer is restored", async () => {
+    await user.pick(
+      "files",
+      ["Maria_Okafor.txt", `${SENTENCE} Ask Okafor.`],
+      ["b.json", '{"password": 1234}'],
+    );
+    await page.locator("#status", { hasText: "in 2 files" }).waitFor();
+    await page.click("#none");
+    await page.click("#redact");
+    await page.locator("#redaction-status", { hasText: "Hid 3 values in 2 files" }).waitFor();
+    assert.doesNotMatch(await page.inputValue("#redacted"), /Maria|Okafor|1234/);
+    const archive = await user.save("the copy");
+    assert.match(
+      archive,
+      /\[PERSON_3\]\.txt<PERSON_1> flew to Germany\. Ask <PERSON_2>\..*b\.json\{"password": "</s,
+    );
+    assert.equal(JSON.parse(await user.save("the key")).placeholders["<PERSON_1>"], "Maria Okafor");
+    await page.fill("#answer", "Dear person_1, <PERSON_9>");
+    assert.equal(await page.inputValue("#restored"), "Dear Maria Okafor, <PERSON_9>");
+    assert.match(await page.innerText("#unknown"), /<PERSON_9>/);
+    await page.click("#close-redaction");
+    assert.deepEqual(served.splice(0), ["/pii.onnx"]);
+    requests.length = 0;
   });
 
   // Models

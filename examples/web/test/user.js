@@ -85,7 +85,7 @@ export class User {
 
   /**
    * Press one of the buttons that save.
-   * @param {"JSON Lines" | "CSV"} format
+   * @param {"JSON Lines" | "CSV" | "the copy" | "the key"} format
    * @returns {Promise<string>} The content of the saved file.
    */
   async save(format) {
