@@ -76,6 +76,13 @@ def command(
         never=[line for path in never or () for line in read_lines(path)],
     )
     problems: list[tuple[str, KerasnerError]] = []
+
+    def report(path: str, error: KerasnerError) -> None:
+        # A file's message waits for the end, when every name that its path may hold is known.
+        problems.append((path, error))
+        if path == "-":
+            say(f"left out {batch.describe(path, error)}")
+
     with ExitStack() as stack:
         private = [path for path in (key, html) if path]
         sources, copies = stack.enter_context(copying(given, output, encoding, private))
@@ -87,15 +94,14 @@ def command(
         batch = Batch(redactor, key, copies, input_format.value, show)
         if text is None:
             advance = stack.enter_context(inputs.reading_progress(sources, prints=output is None))
-            batch.run(
-                read_files(sources, lines, encoding, lambda *problem: problems.append(problem), advance), jobs
-            )
+            batch.run(read_files(sources, lines, encoding, report, advance), jobs)
         else:
             batch.run(_pieces_of(text, as_line=output is None))
-    # Only now is every name known that a path may hold.
-    problems += batch.encoded_parts()
+    for path, error in batch.encoded_parts():
+        report(path, error)
     for path, error in problems:
-        say(f"left out {batch.describe(path, error)}")
+        if path != "-":
+            say(f"left out {batch.describe(path, error)}")
     if problems:
         raise KerasnerError("some content could not be read as text, and is not in the copy")
 

@@ -27,7 +27,7 @@ class Format(StrEnum):
 def command(
     files: inputs.Files = None,
     text: inputs.Text = None,
-    model: Annotated[str, Option(help="An .onnx file, a run folder, or en.")] = "en",
+    model: Annotated[str, Option(help="An .onnx file, a run folder, en or pii.")] = "en",
     lines: inputs.Lines = False,
     jsonl: inputs.Jsonl = False,
     output_format: Annotated[Format, Option("--format")] = Format.text,

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import tee
 from typing import Any, NamedTuple
 
+from kerasner.redaction.redactor import Redactor
 from kerasner.runtime.tagger import Entity, Tagger
 
 try:
@@ -23,6 +24,13 @@ _NAMES = {
     "PER": "PERSON", "ORG": "ORGANIZATION", "LOC": "LOCATION", "GPE": "LOCATION", "FAC": "LOCATION", "NORP": "NRP",
     "DATE": "DATE_TIME", "TIME": "DATE_TIME",
 }  # fmt: skip
+_PII_NAMES = {
+    "EMAIL": "EMAIL_ADDRESS",
+    "PHONE": "PHONE_NUMBER",
+    "ADDRESS": "LOCATION",
+    "BIRTH_DATE": "DATE_TIME",
+}
+"""Further names for a model that has all of these types, as `pii` does."""
 _LOWEST_SCORE = 1e-6
 """Presidio drops a result whose score is 0, which an unlikely entity's probability can round to."""
 
@@ -39,7 +47,16 @@ def presidio_names(labels: Iterable[str]) -> dict[str, str]:
     Returns:
         Presidio's name for each type.
     """
-    return {label: _NAMES.get(label, label) for label in labels}
+    labels = list(labels)
+    names = _NAMES | _PII_NAMES if _PII_NAMES.keys() <= set(labels) else _NAMES
+    return {label: names.get(label, label) for label in labels}
+
+
+def _loaded(tagger: Tagger | str | None) -> Tagger:
+    """Load a model that is given by name. `pii` is set to the types that it hides by default."""
+    if tagger == "pii":
+        return Redactor.load().tagger
+    return Tagger.load(tagger or "en") if isinstance(tagger, str | None) else tagger
 
 
 def _find_entities(tagger: Tagger, texts: Iterable[str]) -> Iterator[list[Entity]]:
@@ -62,15 +79,19 @@ class KerasnerRecognizer(LocalRecognizer):
     """A Presidio recogniser that adds a tagger's entities to an analyzer that has another NLP engine.
 
     Args:
-        tagger: The tagger to run, or None for the packaged English model.
+        tagger: The tagger to run, "pii" for the packaged model for personal data, or None for the English one.
         names: Maps the entity types to report to their names in Presidio. The default is `presidio_names`.
         language: The language code under which Presidio uses this recogniser.
     """
 
     def __init__(
-        self, tagger: Tagger | None = None, *, names: Mapping[str, str] | None = None, language: str = "en"
+        self,
+        tagger: Tagger | str | None = None,
+        *,
+        names: Mapping[str, str] | None = None,
+        language: str = "en",
     ) -> None:
-        self.tagger = tagger or Tagger.load()
+        self.tagger = _loaded(tagger)
         self.names = presidio_names(self.tagger.labels) if names is None else dict(names)
         super().__init__(sorted(set(self.names.values())), supported_language=language)
 
@@ -103,7 +124,7 @@ class KerasnerNlpEngine(SpacyNlpEngine):
     It runs no spaCy model. It derives from spaCy's engine only because Presidio warns about any other class.
 
     Args:
-        tagger: The tagger to run, or None for the packaged English model.
+        tagger: The tagger to run, "pii" for the packaged model for personal data, or None for the English one.
         names: Maps the entity types to report to their names in Presidio. The default is `presidio_names`.
         language: The language code of the tagger's model.
     """
@@ -111,10 +132,14 @@ class KerasnerNlpEngine(SpacyNlpEngine):
     engine_name = "kerasner"
 
     def __init__(
-        self, tagger: Tagger | None = None, *, names: Mapping[str, str] | None = None, language: str = "en"
+        self,
+        tagger: Tagger | str | None = None,
+        *,
+        names: Mapping[str, str] | None = None,
+        language: str = "en",
     ) -> None:
         super().__init__()
-        self.tagger, self.language = tagger or Tagger.load(), language
+        self.tagger, self.language = _loaded(tagger), language
         self.names = presidio_names(self.tagger.labels) if names is None else dict(names)
 
     def load(self) -> None:
@@ -173,12 +198,12 @@ class KerasnerNlpEngine(SpacyNlpEngine):
 
 
 def offline_analyzer(
-    tagger: Tagger | None = None, *, names: Mapping[str, str] | None = None, language: str = "en"
+    tagger: Tagger | str | None = None, *, names: Mapping[str, str] | None = None, language: str = "en"
 ) -> AnalyzerEngine:
     """Make a Presidio analyzer that combines a tagger with Presidio's own patterns, and never uses the network.
 
     Args:
-        tagger: The tagger to run, or None for the packaged English model.
+        tagger: The tagger to run, "pii" for the packaged model for personal data, or None for the English one.
         names: Maps the entity types to report to their names in Presidio. The default is `presidio_names`.
         language: The language code of the tagger's model, which must also be given to `analyze`.
 

@@ -196,7 +196,8 @@ class Key(Mapping[str, str]):
                 elif self._values[placeholder] is not None:
                     start, end = match.span(match.lastindex or 0)
                     literals.append(Span(offset + start, offset + end, LITERAL))
-            parts, done = [], 0
+            parts: list[str] = []
+            done = 0
             for start, end, kind, _ in sorted([*spans, *literals]) if literals else spans:
                 placeholder = self._placeholder(text[start:end], kind)
                 if kind == JSON_NUMBER:

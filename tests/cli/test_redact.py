@@ -132,7 +132,7 @@ def exchange(process, line):
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_a_live_pipe_through_redact_and_restore_answers_each_line_at_once(jobs):
     pipe = subprocess.PIPE
-    options = ["--key", "key.json", "--lines", "--jobs", jobs, "--model", "en"]
+    options = ["--key", "key.json", "--lines", "--jobs", jobs]
     with (
         subprocess.Popen([*KERASNER, "redact", *options], stdin=pipe, stdout=pipe) as redact,
         subprocess.Popen([*KERASNER, "restore", "--key", "key.json"], stdin=pipe, stdout=pipe) as restore,

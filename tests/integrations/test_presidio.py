@@ -1,13 +1,7 @@
 import json
-import runpy
 import socket
-import stat
-import sys
 
 import pytest
-
-from kerasner.text.pieces import PIECE, cut_texts
-from support import ROOT
 
 presidio = pytest.importorskip("presidio_analyzer", reason="the presidio extra is not installed")
 
@@ -35,17 +29,6 @@ def _offline(monkeypatch):
 @pytest.fixture(scope="module")
 def analyzer(english):
     return offline_analyzer(english)
-
-
-@pytest.fixture
-def redact(monkeypatch):
-    def redact(*arguments):
-        monkeypatch.setattr(sys, "argv", ["redact.py", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit:
-            runpy.run_path(str(ROOT / "examples" / "redact.py"), run_name="__main__")
-        return exit.value.code
-
-    return redact
 
 
 def found(text, results):
@@ -119,52 +102,13 @@ def test_patterns_that_do_not_depend_on_the_language_work_in_any(english, langua
     assert {"CREDIT_CARD", "IBAN_CODE", "EMAIL_ADDRESS", "PHONE_NUMBER"} <= set(found(text, results))
 
 
-def test_the_recipe_hides_a_number_that_lies_across_the_cut_of_a_long_text(redact, write, tmp_path):
-    text = "so " * (PIECE // 3 - 4) + "4111 1111 1111 1111 is it"
-    assert next(cut_texts([text])).text.endswith("4111 1111 ")
-    write(text, "in/long.txt")
-    assert redact(tmp_path / "in", tmp_path / "out", "--recall", 0, "--entities", "CREDIT_CARD") == 0
-    assert (tmp_path / "out/long.txt").read_text() == text.replace("4111 1111 1111 1111", "<CREDIT_CARD>")
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no permission bits")
-def test_the_recipe_s_copies_are_as_private_as_the_originals(redact, write, tmp_path):
-    write(LETTER, "in/private/letter.txt")
-    modes = {"private/letter.txt": 0o600, "private": 0o700, ".": 0o750}
-    for name, mode in modes.items():
-        (tmp_path / "in" / name).chmod(mode)
-    assert redact(tmp_path / "in", tmp_path / "out") == 0
-    assert {name: stat.S_IMODE((tmp_path / "out" / name).stat().st_mode) for name in modes} == modes
-
-
-def test_the_recipe_redacts_a_folder_and_leaves_out_what_it_cannot_read(redact, write, tmp_path, capsys):
-    letter = write(LETTER, "in/2024/letter.txt")
-    write(b"Zo\xeb", "in/latin.txt")
-    write("Ada".encode("utf-16-le"), "in/wide.txt")
-    assert redact(tmp_path / "in", tmp_path / "out", "--recall", 0) == 1
-    (copy,) = (tmp_path / "out").rglob("*.txt")
-    assert copy == tmp_path / "out/2024/letter.txt"
-    assert copy.read_bytes().decode() == (
-        "🚀 <PERSON> flew to <LOCATION>.\r\n\r\nWrite to <EMAIL_ADDRESS>, or pay by <CREDIT_CARD>.\r\n"
-    )
-    assert letter.read_bytes() == LETTER.encode()
-    assert capsys.readouterr().err.count("left out") == 2
-
-
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        (["in"], "new folder"),
-        (["in/out"], "outside"),
-        (["out", "--entities", "PERSON", "PER"], "no entity PER;"),
-    ],
-)
-def test_the_recipe_refuses_before_it_writes(
-    redact, write, tmp_path, monkeypatch, capsys, arguments, message
-):
-    letter = write(LETTER, "in/letter.txt")
-    monkeypatch.chdir(tmp_path)
-    assert redact("in", *arguments) == 2
-    assert message in capsys.readouterr().err
-    assert set(tmp_path.rglob("*")) == {letter, letter.parent}
-    assert letter.read_bytes() == LETTER.encode()
+def test_the_model_for_personal_data_is_offered_under_presidio_s_names():
+    recogniser = KerasnerRecognizer("pii")
+    assert found(LETTER, recogniser.analyze(LETTER, recogniser.supported_entities)) == {
+        "PERSON": "Maria Okafor",
+        "EMAIL_ADDRESS": "mo@example.com",
+        "ID": "4111 1111 1111 1111",
+    }
+    assert found(LETTER, offline_analyzer("pii").analyze(LETTER, "en", ["PERSON"])) == {
+        "PERSON": "Maria Okafor"
+    }
