@@ -13,8 +13,9 @@ from kerasner.console import say
 from kerasner.documents.lines import check_encoding, read_lines
 from kerasner.errors import KerasnerError
 from kerasner.files import check_output
-from kerasner.redaction.batch import NEARLY_RECALL, Batch, Source, read_files
+from kerasner.redaction.batch import Batch, Source, read_files
 from kerasner.redaction.copies import copying
+from kerasner.redaction.finder import nearly_recall
 from kerasner.redaction.redactor import Redactor
 from kerasner.runtime.tagger import type_names
 from kerasner.text.pieces import Piece, cut_document
@@ -90,7 +91,7 @@ def command(
         if html:
             from kerasner.cli.redaction_view import viewing
 
-            show = stack.enter_context(viewing(html, min(recall + NEARLY_RECALL, 20)))
+            show = stack.enter_context(viewing(html, nearly_recall(recall)))
         batch = Batch(redactor, key, copies, input_format.value, show)
         if text is None:
             advance = stack.enter_context(inputs.reading_progress(sources, prints=output is None))

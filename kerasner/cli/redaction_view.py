@@ -7,7 +7,8 @@ from pathlib import Path
 
 from kerasner.evaluation.pages import render
 from kerasner.files import replacing
-from kerasner.redaction.document import NEARLY, Stretch
+from kerasner.redaction.document import Stretch
+from kerasner.redaction.finder import NEARLY
 from kerasner.redaction.spans import merged, uncovered
 from kerasner.runtime.display import hue
 

@@ -4,26 +4,22 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from kerasner.documents.collection import Collection
 from kerasner.errors import KerasnerError
 from kerasner.redaction.copies import Copies
-from kerasner.redaction.document import NEARLY, Document, FileState, Stretch, in_windows
+from kerasner.redaction.document import Document, FileState, Stretch, in_windows
 from kerasner.redaction.file_names import redact_names
+from kerasner.redaction.finder import Finder
 from kerasner.redaction.key import Key
 from kerasner.redaction.key_file import KeyFile
 from kerasner.redaction.placeholders import ENCODED
 from kerasner.redaction.redactor import Redactor
 from kerasner.redaction.structure import Format
 from kerasner.runtime.streaming import tag_stream
-from kerasner.runtime.tagger import Entity, Tagger
 from kerasner.text.pieces import Piece
-
-NEARLY_RECALL = 3.0
-"""How much higher the recall is at which the model finds what was nearly hidden."""
 
 _MOST_WAITING = 1 << 16
 
@@ -76,22 +72,6 @@ def read_files(
             yield Piece("", record=Source(path, is_end=True))
 
 
-@dataclass(frozen=True)
-class _TwoRecalls:
-    """Tags each piece twice. The entities that are found at the higher recall have `NEARLY` before their labels."""
-
-    tagger: Tagger
-
-    def tag_pieces(self, pieces: list[Piece]) -> list[tuple[Piece, list[Entity]]]:
-        eager = self.tagger.with_recall(min(self.tagger.recall + NEARLY_RECALL, 20))
-        return [
-            (piece, [*found, *(entity._replace(label=NEARLY + entity.label) for entity in more)])
-            for (piece, found), (_, more) in zip(
-                self.tagger.tag_pieces(pieces), eager.tag_pieces(pieces), strict=True
-            )
-        ]
-
-
 class Batch:
     """One run of `kerasner redact`. All its files share a key, so a value has the same placeholder in each.
 
@@ -134,12 +114,10 @@ class Batch:
             pieces: The documents, as `read_files` gives them.
             jobs: The number of processes that run the model, or 0 for one on each core.
         """
-        tagger = self._redactor.tagger
+        finder = Finder(self._redactor.tagger, with_nearly=self._show is not None)
         document: Document | None = None
         file: FileState | None = None
-        with closing(
-            tag_stream(_TwoRecalls(tagger) if self._show else tagger, in_windows(pieces), jobs)
-        ) as groups:
+        with closing(tag_stream(finder, in_windows(pieces), jobs)) as groups:
             for group in groups:
                 for window, entities in group:
                     path, is_end = window.record

@@ -13,6 +13,7 @@ from typing import IO, NamedTuple
 
 from kerasner.redaction.encoded import find_encoded
 from kerasner.redaction.fields import Columns, json_fields
+from kerasner.redaction.finder import NEARLY
 from kerasner.redaction.occurrences import Occurrences, Words
 from kerasner.redaction.placeholders import lookalikes, type_name
 from kerasner.redaction.spans import Span, clipped, merged, uncovered
@@ -22,8 +23,6 @@ from kerasner.text.pieces import Piece
 
 OVERLAP = 2048
 """How many characters before a piece the model reads again with it."""
-NEARLY = "nearly "
-"""What precedes the label of an entity that is found only at a higher recall."""
 
 _CONTEXT = 256
 """Entities that end this close before a cut are taken from both windows, since the first lacked what follows them."""
@@ -83,7 +82,7 @@ class Policy:
             if self.never:
                 found = list(uncovered(text, found, merged(words.find(self.never)), whole_words=True))
             found += words.find(self.always) if self.always else []
-        return merged([*found, *find_encoded(text)])
+        return merged([*find_encoded(text), *found])
 
 
 def in_windows(pieces: Iterable[Piece | None]) -> Iterator[Piece | None]:

@@ -10,6 +10,7 @@ from kerasner.redaction.redactor import Redactor
 from kerasner.redaction.spans import Span
 
 _SUFFIXES = re.compile(r"(?<=.)\.(?:[a-z][a-z0-9]{0,3}|[A-Z]{3}|jsonl|ndjson)(?:\.(?:gz|bz2|xz))?$")
+_SERIAL_NUMBER = re.compile(r"[ _.+-]*[0-9]{1,5}[ _.+-]*")
 _SEPARATORS = re.compile(r"[_.+-]")
 
 
@@ -17,7 +18,8 @@ def redact_names(redactor: Redactor, key: Key, names: list[str]) -> list[str]:
     """Redact names of files or folders, with square brackets, since Windows allows no angle brackets in a name.
 
     The model reads each name as it is, and with spaces for its separators. Any value or name that the key holds is
-    hidden too, in any letter case. A short suffix such as ".txt" stays, unless it is itself such a value.
+    hidden too, in any letter case. A short suffix such as ".txt" and a short number such as that of "IMG_2041"
+    stay, unless they are themselves such values.
 
     Args:
         redactor: The redactor.
@@ -32,7 +34,7 @@ def redact_names(redactor: Redactor, key: Key, names: list[str]) -> list[str]:
     known = [key.occurrences()]
     redacted = []
     for name in names:
-        entities = [*next(found), *next(found)]
+        entities = [one for one in (*next(found), *next(found)) if not _SERIAL_NUMBER.fullmatch(one.text)]
         spans = [Span(start, end, type_name(label), score) for start, end, label, _, score in entities]
         redacted.append(key.substitute(name, redactor.policy.spans(name, spans, known, any_case=True), "[]"))
     return redacted

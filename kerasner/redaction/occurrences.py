@@ -22,6 +22,8 @@ _ASCII_WORD = re.compile(r"([A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+)")
 _ESCAPED_SPACE = re.compile(r"\\[nrt](?=[a-z])|%20")
 _BETWEEN_NAMES = re.compile(r"(?:[\s_+.,/()\"-]|%20|\\[nrt])+")
 _PEOPLE = ("PERSON", "PER")
+_NEVER_ONE_WORD = ("EMAIL", "URL", "PHONE", "ID", "ADDRESS", "BIRTH_DATE")
+"""A value of these types that has only letters, such as "http", is a fragment that says nothing about other places."""
 _HEAD = 4
 _DISTINCTIVE = 8
 _LONGEST_GAP = 3
@@ -60,7 +62,9 @@ class Occurrences:
 
     def __init__(self) -> None:
         self._values: dict[str, _Value] = {}
-        self._lengths: dict[str, set[int]] = {}
+        self._lengths: dict[
+            str, tuple[int, ...]
+        ] = {}  # Not sets, which a thread could not read while one adds.
         self._head_sizes: set[int] = set()
         self._learnt: set[str] = set()
 
@@ -86,6 +90,8 @@ class Occurrences:
         """
         if value in self._learnt or len(value) > LONGEST_VALUE:
             return
+        if label in _NEVER_ONE_WORD and value.isalpha():
+            return
         self._learnt.add(value)
         self._add(value, label, score)
         if label in _PEOPLE:
@@ -106,7 +112,8 @@ class Occurrences:
         known = self._values.get(joined)
         if known is None or (known.needs_capital and not needs_capital):
             self._values[joined] = _Value(label, score, len(words), needs_capital, parts[0], parts[-1])
-            self._lengths.setdefault(joined[:_HEAD], set()).add(len(joined))
+            if len(joined) not in (lengths := self._lengths.get(joined[:_HEAD], ())):
+                self._lengths[joined[:_HEAD]] = (*lengths, len(joined))
             self._head_sizes.add(min(len(joined), _HEAD))
 
     def _find_in(self, text: str, words: "Words", any_case: bool) -> Iterator[Span]:

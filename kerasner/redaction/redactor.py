@@ -7,6 +7,7 @@ from itertools import chain
 
 from kerasner.errors import KerasnerError
 from kerasner.redaction.document import Document, FileState, Policy, in_windows
+from kerasner.redaction.finder import Finder
 from kerasner.redaction.key import Key
 from kerasner.redaction.occurrences import LONGEST_VALUE, Occurrences
 from kerasner.redaction.placeholders import LISTED, type_name
@@ -143,7 +144,7 @@ class Redactor:
     def _redact_each(self, texts: Iterable[str], shared: Key | None, format: Format) -> Iterator[Redaction]:
         groups = in_groups(in_windows(cut_texts(texts)))
         document = None
-        for window, entities in chain.from_iterable(map(self.tagger.tag_pieces, groups)):
+        for window, entities in chain.from_iterable(map(Finder(self.tagger).tag_pieces, groups)):
             if document is None:
                 key = Key() if shared is None else shared
                 key.expect(self.policy.types)

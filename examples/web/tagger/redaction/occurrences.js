@@ -11,6 +11,8 @@ export const LONGEST_VALUE = 500;
 const WORD = /(\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{N}+|\p{L})/u;
 const ESCAPED_SPACE = /\\[nrt](?=[a-z])|%20/g;
 const BETWEEN_NAMES = /(?:[\s_+.,/()"-]|%20|\\[nrt])+/;
+/** A value of these types that has only letters, such as "http", is a fragment that says nothing about other places. */
+const NEVER_ONE_WORD = ["EMAIL", "URL", "PHONE", "ID", "ADDRESS", "BIRTH_DATE"];
 const [HEAD, DISTINCTIVE, LONGEST_GAP] = [4, 8, 3];
 /** Function words, titles and particles. One of them inside a hidden name says nothing about its other occurrences. */
 const NOT_NAMES = new Set(
@@ -57,7 +59,7 @@ export class Occurrences {
    * @param {number} [score]
    */
   learn(value, label, score = 1) {
-    if (value.length > LONGEST_VALUE) return;
+    if (value.length > LONGEST_VALUE || (NEVER_ONE_WORD.includes(label) && /^\p{L}+$/u.test(value))) return;
     this.#add(value, label, score);
     if (label !== "PERSON" && label !== "PER") return;
     for (const part of value.split(BETWEEN_NAMES).map((word) => word.replace(/['’]s$/, ""))) {

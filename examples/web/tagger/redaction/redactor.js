@@ -6,6 +6,7 @@ import { jsonFields, personalCells } from "./fields.js";
 import { Key } from "./key.js";
 import { LONGEST_VALUE, Occurrences, Words } from "./occurrences.js";
 import { LISTED, typeName } from "./placeholders.js";
+import { readable } from "./quoted-printable.js";
 import { ALPHANUMERIC, merged, uncovered } from "./spans.js";
 import { fit, formatOf } from "./structure.js";
 
@@ -27,6 +28,7 @@ const ON_REQUEST = ["ORG", "LOC", "DATE"];
 const OVERLAP = 2048;
 /** Entities that end this close before a cut are taken from both windows, since the first lacked what follows them. */
 const CONTEXT = 256;
+const SERIAL_NUMBER = /^[ _.+-]*[0-9]{1,5}[ _.+-]*$/;
 const SUFFIXES = /(?<=.)\.(?:[a-z][a-z0-9]{0,3}|[A-Z]{3}|jsonl|ndjson)(?:\.(?:gz|bz2|xz))?$/;
 
 /** Replaces personal data by placeholders. */
@@ -93,7 +95,8 @@ export class Redactor {
    */
   async redactName(name, key) {
     const stem = name.replace(SUFFIXES, "");
-    const found = [...(await this.#find(stem)), ...(await this.#find(stem.replace(/[_.+-]/g, " ")))];
+    const all = [...(await this.#find(stem)), ...(await this.#find(stem.replace(/[_.+-]/g, " ")))];
+    const found = all.filter(({ start, end }) => !SERIAL_NUMBER.test(name.slice(start, end)));
     key.expect(this.#types);
     return key.substitute(name, this.#decide(name, new Words(name), found, [key.occurrences()], true), "[]");
   }
@@ -109,7 +112,7 @@ export class Redactor {
       const before = [...text.slice(Math.max(piece.start - 2 * OVERLAP, 0), piece.start)].slice(-OVERLAP);
       const offset = piece.start - before.join("").length;
       for (const { start, end, label, score } of await this.#tagger.tagWhole(
-        text.slice(offset, piece.end),
+        readable(text.slice(offset, piece.end)),
         this.#settings,
       )) {
         if (offset + end <= piece.start - CONTEXT) continue;
@@ -132,7 +135,7 @@ export class Redactor {
     const repeats = known.flatMap((values) => words.find(values, anyCase));
     const wanted = merged([...found, ...repeats.filter(({ label }) => this.#types.has(label))]);
     const allowed = uncovered(text, wanted, merged(words.find(this.#never)));
-    return merged([...allowed, ...words.find(this.#always), ...findEncoded(text)]);
+    return merged([...findEncoded(text), ...allowed, ...words.find(this.#always)]);
   }
 }
 
