@@ -71,6 +71,7 @@ class FileCopy(Copies):
     def __init__(self, encoding: str, path: Path) -> None:
         super().__init__(encoding)
         self._path = path
+        self._mirrors = False
 
     def write(self, source: str, text: str) -> None:
         if self._file is None:
@@ -103,11 +104,12 @@ class FolderCopies(Copies):
         encoding: The text encoding of the originals.
         folder: The folder to write to.
         roots: For each original file, the folder whose layout the copies mirror.
+        original: The folder of which `folder` is itself the copy, if there is one.
     """
 
-    def __init__(self, encoding: str, folder: Path, roots: dict[str, Path]) -> None:
+    def __init__(self, encoding: str, folder: Path, roots: dict[str, Path], original: Path | None) -> None:
         super().__init__(encoding)
-        self._folder, self._roots = folder, roots
+        self._folder, self._roots, self._original = folder, roots, original
         self._is_new = not folder.exists()
         folder.mkdir(0o700, parents=True, exist_ok=True)
         self._staging = Path(tempfile.mkdtemp(prefix=PARTIAL, dir=folder))
@@ -130,7 +132,7 @@ class FolderCopies(Copies):
         paths = [path.with_name(_COMPRESSED.sub("", path.name)) for path in paths]
         names = list(dict.fromkeys(name for path in paths for name in path.parts))
         new_names = dict(zip(names, rename(names), strict=True))
-        folders: dict[Path, Path] = {}
+        folders = {self._folder: self._original} if self._original else {}
         for number, (source, path) in enumerate(zip(self._sources, paths, strict=True)):
             original, copy = self._roots[source], self._folder
             for name in path.parts[:-1]:
@@ -141,8 +143,6 @@ class FolderCopies(Copies):
             copy_access(Path(source), staged := self._staging / str(number))
             _move_beside_others(staged, copy / new_names[path.name])
         self._staging.rmdir()
-        if self._is_new and len(roots := set(self._roots.values())) == 1:
-            folders = {self._folder: roots.pop(), **folders}
         for copy, original in reversed(folders.items()):  # A read-only folder comes after its contents.
             copy_access(original, copy)
 
@@ -150,6 +150,9 @@ class FolderCopies(Copies):
         if self._file is not None:
             self._file.close()
         shutil.rmtree(self._staging, ignore_errors=True)
+        if self._is_new:
+            with suppress(OSError):  # It stays unless it is empty.
+                self._folder.rmdir()
 
 
 def _move_beside_others(staged: Path, target: Path) -> None:
@@ -224,5 +227,6 @@ def _destination(
         raise KerasnerError("--output must be outside the folders that are read")
     if output.is_file():
         raise KerasnerError(f"{output} is a file, and several copies need a folder")
-    check_empty(output)
-    return FolderCopies(encoding, output, roots)
+    if folders:
+        check_empty(output)
+    return FolderCopies(encoding, output, roots, folders[0] if len(inputs) == len(folders) == 1 else None)

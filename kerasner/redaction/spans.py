@@ -40,7 +40,7 @@ def merged(spans: Iterable[Span]) -> list[Span]:
 def clipped(spans: Iterable[Span], start: int, end: int) -> list[Span]:
     """Give the parts of `spans` that lie between `start` and `end`, with offsets that count from `start`."""
     return [
-        Span(max(first, start) - start, min(last, end) - start, label, score)
+        Span(first - start if first > start else 0, (last if last < end else end) - start, label, score)
         for first, last, label, score in spans
         if first < end and last > start
     ]

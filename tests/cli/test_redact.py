@@ -62,6 +62,12 @@ def test_a_folder_s_names_are_redacted_and_its_permissions_kept(write):
     assert contents("back") == contents("in")
 
 
+def test_copies_that_join_a_folder_overwrite_nothing(write):
+    write("earlier", "out/a.txt")
+    run_command("redact", write("Clara Dunn", "a.txt"), "-o", "out")
+    assert contents("out") == {"a.txt": b"earlier", "a (2).txt": b"<PERSON_1>"}
+
+
 def test_unreadable_content_is_named_without_its_values_and_left_out(write, capsys):
     write(b"%PDF-1.4 Clara Dunn", "in/Clara Dunn.pdf")
     write(b"Zo\xeb", "in/latin.txt")
