@@ -59,9 +59,9 @@ class _MeasuringStore(WeightStore):
         super().__init__(weights)
         self.largest: Weights = {}
 
-    def multiply(self, inputs: Array, name: str, columns: Array = None) -> Array:
+    def multiply(self, inputs: Array, name: str, bias: Array = None, **options: Array) -> Array:
         self.largest[name] = np.abs(inputs).max(axis=0)
-        return super().multiply(inputs, name, columns)
+        return super().multiply(inputs, name, bias, **options)
 
 
 def _largest_inputs(spec: ModelSpec, words: Iterable[str]) -> Weights:

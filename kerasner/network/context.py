@@ -80,18 +80,21 @@ def pooling_keys(words: Array, documents: Array, sentences: Array) -> Array:
 
 def find_repeats(candidates: Candidates, keys: Array) -> Repeats:
     """Group the `candidates` by word, given the `pooling_keys` (tokens,) of all tokens."""
-    ordered, order = ops.sort(keys)
-    starts_word = ordered != before(ordered)
+    is_doubtful = is_candidate(candidates.emissions, OUTSIDE_MARGIN)
+    rows = ops.put(
+        ops.full([ops.length(keys)], -1), ops.keep(candidates.tokens, is_doubtful), ops.nonzero(is_doubtful)
+    )
+    # Sorting is slow, so most words that have no doubtful use are first dropped by a table of hashed flags. The last
+    # token is kept in any case, so that nothing is empty.
+    slot_count = 4 * ops.length(keys) + 1
+    slots = keys % slot_count
+    marked = ops.concat([ops.keep(slots, rows >= 0), slots[-1:]])
+    may_matter = ops.take(ops.put(ops.full([slot_count], False), marked, True), slots)
+    ordered, order = ops.sort(ops.keep(keys, may_matter))
+    rows, starts_word = ops.take(ops.keep(rows, may_matter), order), sizes_of(ops.concat([[0], ordered])) > 0
     words = ops.cumsum(starts_word)
     counts = ops.take(sizes_of(bounds_at(starts_word)), words - 1)
-    rows = ops.put(
-        ops.full([ops.length(keys)], -1), candidates.tokens, ops.arange(ops.length(candidates.tokens))
-    )
-    rows = ops.take(rows, order)
-    is_doubtful = ops.take(
-        ops.concat([[False], is_candidate(candidates.emissions, OUTSIDE_MARGIN)]), rows + 1
-    )
-    rows, words, counts = (ops.keep(values, (counts > 1) & is_doubtful) for values in (rows, words, counts))
+    rows, words, counts = (ops.keep(values, (counts > 1) & (rows >= 0)) for values in (rows, words, counts))
     return Repeats(rows, sizes_of(ops.concat([[0], words])) > 0, counts)
 
 

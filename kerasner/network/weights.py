@@ -66,13 +66,17 @@ class WeightStore:
         """Give the ranges (rows,) of the inputs to the matrix with this name, or None if they need no scaling."""
         return self.raw(f"{name}/ranges") if f"{name}/ranges" in self.weights else None
 
-    def multiply(self, inputs: Array, name: str, columns: Array = None) -> Array:
-        """Multiply by a matrix, in integers if it is int8.
+    def multiply(
+        self, inputs: Array, name: str, bias: Array = None, *, columns: Array = None, factor: Array = 1.0
+    ) -> Array:
+        """Give (inputs @ matrix + bias) * factor. An int8 matrix is multiplied in integers, by one fused operator.
 
         Args:
             inputs: (..., rows) Floats or, for an int8 matrix, the result of `quantize_inputs`.
             name: The name of a matrix (rows, columns).
+            bias: (columns,) or None.
             columns: The columns that are wanted, in their order, or None for all.
+            factor: A scalar that does not depend on the text. It is folded into the weights.
 
         Returns:
             (..., columns), in float32.
@@ -81,18 +85,24 @@ class WeightStore:
         def chosen(matrix: Array) -> Array:
             return matrix if columns is None else ops.take(matrix.transpose(1, 0), columns).transpose(1, 0)
 
+        bias = None if bias is None else chosen(bias[None])[0] * factor
         if not self.is_int8(name):
-            return inputs @ ops.packable(chosen(self[name]))
+            products = inputs @ ops.packable(chosen(self[name]) * factor)
+            return products if bias is None else products + bias
         if (ranges := self.input_ranges(name)) is not None:
             inputs = inputs * (1 / ranges)
         codes = inputs if inputs.dtype == np.uint8 else quantize_inputs(inputs)
-        weight = ops.packable(chosen(self.raw(name)))
-        sums = inputs.graph.node("MatMulInteger", codes, weight, _INPUT_ZERO_POINT, dtype=np.int32)
-        return sums.astype(np.float32) * (chosen(self.column_scales(name))[0] * _INPUT_SCALE)
+        return inputs.graph.node(
+            "MatMulIntegerToFloat",
+            *(codes, ops.packable(chosen(self.raw(name)))),
+            *(_INPUT_SCALE, chosen(self.column_scales(name))[0] * factor, _INPUT_ZERO_POINT, None, bias),
+            dtype=np.float32,
+            domain="com.microsoft",
+        )
 
-    def dense(self, layer: str, inputs: Array) -> Array:
-        """Apply the dense layer with this name to `inputs` (..., rows), without its activation."""
-        return self.multiply(inputs, f"{layer}/kernel") + self[f"{layer}/bias"]
+    def dense(self, layer: str, inputs: Array, **options: Array) -> Array:
+        """Apply the dense `layer` to `inputs` (..., rows), without its activation. The `options` are `multiply`'s."""
+        return self.multiply(inputs, f"{layer}/kernel", self[f"{layer}/bias"], **options)
 
     def vectors(self, table: str, rows: Array) -> Array:
         """Look up word vectors.

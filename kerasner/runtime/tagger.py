@@ -161,10 +161,10 @@ class Tagger:
         Raises:
             TypeError: If `text` is not a string.
         """
-        entities: list[Entity] = []
-        for piece in cut_texts([text]):
-            entities += _entities(piece, 0, self._find("code_points", text_feeds([piece.text])[0]))
-        return TaggedText(entities, text)
+        first, *others = cut_texts([text])
+        if others:
+            return TaggedText(next(_by_text(map(self.tag_pieces, in_groups([first, *others])))), text)
+        return TaggedText(_entities(first, 0, self._find("code_points", text_feeds([text])[0])), text)
 
     def tag_many(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
         """Find the entities in many texts. This is several times as fast as `tag` in a loop, with the same results.

@@ -100,14 +100,15 @@ class Decoder(ABC):
         Returns:
             (tokens, tags), in the order of `role_order`.
         """
-        order, width = role_order(types), len(store.weights[self.output_kernels()[0]])
-        scores = []
-        for head, kernel in enumerate(self.output_kernels()):
-            columns = states if self.heads == 1 else states[:, head * width : (head + 1) * width]
+        width, scores = len(store.weights[self.output_kernels()[0]]), []
+        for head in range(self.heads):
+            group = states if self.heads == 1 else states[:, head * width : (head + 1) * width]
             scores.append(
-                store.multiply(columns, kernel, order) + ops.take(store[f"output_{head}/bias"], order)
+                store.dense(
+                    f"output_{head}", group, columns=role_order(types), factor=store[INVERSE_TEMPERATURE]
+                )
             )
-        return sum(scores[1:], scores[0]) * store[INVERSE_TEMPERATURE]
+        return sum(scores[1:], scores[0])
 
     def output_kernels(self) -> list[str]:
         """Name the kernels of the output layers."""
