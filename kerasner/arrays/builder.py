@@ -20,7 +20,11 @@ _WORTH_NARROWING = 256
 
 
 class Builder:
-    """A graph under construction. The same operation on the same values is recorded once."""
+    """Collects the inputs, constants and nodes of an ONNX graph.
+
+    Every node costs time in each call, so the same operation on the same values is recorded once, nodes that no input
+    affects are moved out of branches and loops, and nodes that no output needs are dropped.
+    """
 
     def __init__(self) -> None:
         self._names = (f"_{number:x}" for number in count())
@@ -32,14 +36,32 @@ class Builder:
         self._functions: dict[bytes, onnx.FunctionProto] = {}
 
     def input(self, name: str, dtype: Any, shape: Sequence[str | int], default: Any = None) -> Traced:
-        """Declare an input. One with a `default` need not be fed."""
+        """Declare an input of the graph.
+
+        Args:
+            name: Its name.
+            dtype: Its NumPy type.
+            shape: A size, or a name for a size that varies, for each axis.
+            default: Its value if the caller does not feed it. Without one, it must be fed.
+
+        Returns:
+            The input.
+        """
         self._inputs.append(helper.make_tensor_value_info(name, _element(dtype), shape))
         if default is not None:
             self._tensors.append(numpy_helper.from_array(np.asarray(default, dtype), name))
         return self._value(name, dtype, len(shape))
 
     def constant(self, value: Any, name: str = "") -> Traced:
-        """Store an array, under a `name` if it is to be read back. A traced array is given back as it is."""
+        """Store a constant in the graph.
+
+        Args:
+            value: A NumPy array, a number or a `Computed` table. A traced array is given back as it is.
+            name: If it is given, the constant is stored exactly as it is under this name, so that it can be read back.
+
+        Returns:
+            The constant.
+        """
         if isinstance(value, Traced):
             return value
         known = self._known.maps[-1]
@@ -63,7 +85,18 @@ class Builder:
     def node(
         self, kind: str, *inputs: Any, dtype: Any = None, ndim: int | None = None, **attributes: Any
     ) -> Traced:
-        """Add a node. Its result has the first input's type and the inputs' highest rank unless these are given."""
+        """Add a node that has one output.
+
+        Args:
+            kind: The ONNX operator.
+            inputs: Its inputs, traced or not, with None for an optional one that is left out.
+            dtype: The output's type, if it is not that of the first input.
+            ndim: The output's rank, if it is not the highest among the inputs.
+            attributes: The operator's attributes, and its `domain` if that is not ONNX's own.
+
+        Returns:
+            The output.
+        """
         values = [None if value is None else self.constant(value) for value in inputs]
         given = [value for value in values if value is not None]
         names = ["" if value is None else value.name for value in values]
@@ -110,7 +143,10 @@ class Builder:
         return self.node("Concat", *parts, axis=0) if len(parts) > 1 else parts[0]
 
     def packable(self, weight: Traced) -> Traced:
-        """Copy a constant to where onnxruntime looks for those that it packs: at most one graph out from a node."""
+        """Copy the constant `weight` to where onnxruntime will pack it for fast products.
+
+        onnxruntime packs only the constants that stand at most one level of branches and loops away from their node.
+        """
         if len(self._scopes) <= 2:
             return weight
         copy = self._value(next(self._names), weight.dtype, weight.ndim)
@@ -121,7 +157,15 @@ class Builder:
     def body(
         self, function: Callable[..., Sequence[Any]], inputs: Sequence[tuple[Any, int]] = ()
     ) -> tuple[onnx.GraphProto, list[Traced]]:
-        """Trace a branch or a loop's body, whose inputs have these types and ranks. Give it with its results."""
+        """Trace the body of a branch or a loop.
+
+        Args:
+            function: Array code that takes the body's inputs and gives a list of results. It may also use outer values.
+            inputs: The type and rank of each input.
+
+        Returns:
+            The subgraph, and its results, which tell the caller their types and ranks.
+        """
         given = [self._value(next(self._names), dtype, ndim) for dtype, ndim in inputs]
         self._scopes.append([])
         self._known = self._known.new_child()
@@ -141,13 +185,23 @@ class Builder:
     def control(
         self, kind: str, inputs: Sequence[str], outputs: Sequence[tuple[Any, int]], **bodies: Any
     ) -> list[Traced]:
-        """Add a branch or a loop, whose outputs have these types and ranks."""
+        """Add a node that has several outputs, such as a branch or a loop.
+
+        Args:
+            kind: The ONNX operator.
+            inputs: The names of its inputs.
+            outputs: The type and rank of each output.
+            bodies: Its attributes, including any subgraphs from `body`.
+
+        Returns:
+            The outputs.
+        """
         results = [self._value(next(self._names), dtype, ndim) for dtype, ndim in outputs]
         self._scopes[-1].append(helper.make_node(kind, inputs, [result.name for result in results], **bodies))
         return results
 
     def finish(self, outputs: Mapping[str, Any]) -> bytes:
-        """Give the model with these named outputs, without the nodes that they do not need."""
+        """Give the serialised ONNX model that has these `outputs`, by name, without the nodes that they do not need."""
         values = dict(zip(outputs, map(self.constant, outputs.values()), strict=True))
         nodes, used = _needed(self._scopes[0], list(map(_declared, values.values())))
         uses = Counter([*_read_by(nodes), *(value.name for value in values.values())])

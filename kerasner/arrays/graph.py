@@ -1,4 +1,4 @@
-"""Each operation of `kerasner.arrays.ops` as ONNX nodes. That module says what they do."""
+"""Each operation of `kerasner.arrays.ops` as ONNX nodes."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,14 +13,26 @@ Step = Callable[..., Sequence[Array]]
 
 
 class Graph(Builder):
-    """The graph to which array code adds its nodes."""
+    """The graph to which array code adds its nodes.
+
+    Apart from `with_shortcut` and `either`, each method is the traced form of the function of the same name in
+    `kerasner.arrays.ops`, which documents its arguments and its result.
+    """
 
     _on_shortcut = False
 
     def with_shortcut(self, flag: Traced, function: Step) -> list[Traced]:
-        """Trace `function` twice: as the shortcut that is taken if `flag` is true, and in full.
+        """Trace a function twice: once as the shortcut, where `ops.on_shortcut` is true, and once in full.
 
-        Each node takes about a microsecond whatever its size, so for a short text their number decides the time.
+        A node takes most of a microsecond however small its arrays are, so the number of nodes decides the time for a
+        short text. The shortcut leaves out the nodes that such a text cannot need.
+
+        Args:
+            flag: A scalar that says whether a call may take the shortcut.
+            function: Array code without arguments, which gives a list of arrays.
+
+        Returns:
+            The results of whichever copy runs.
         """
 
         def shortcut() -> Sequence[Array]:
@@ -120,7 +132,7 @@ class Graph(Builder):
         return self.control("TopK", inputs, [(values.dtype, 1), (np.int64, 1)], largest=int(descending))
 
     def either(self, flag: Traced, function: Step, otherwise: Step) -> list[Traced]:
-        """Run one of two functions, as a single `flag` is true or false."""
+        """Give the list of arrays from `function` if the scalar `flag` is true, and else that from `otherwise`."""
         (yes, results), (no, _) = self.body(function), self.body(otherwise)
         return self.control("If", [flag.name], _kinds(results), then_branch=yes, else_branch=no)
 

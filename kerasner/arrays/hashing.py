@@ -1,4 +1,16 @@
-"""Hashes of stretches of characters, and tables that are searched by them."""
+"""Hashing stretches of a text, and tables that are searched by those hashes, as array code.
+
+ONNX has no fast operations on strings, so a word is known only by a number. This is the polynomial rolling hash of
+Karp and Rabin, in int64 arithmetic, which wraps around modulo 2⁶⁴. With the code points c and an odd base B,
+
+    sums[n]    = Σ_{i < n} (c[i] + 1) · Bⁱ
+    hash(a, b) = (sums[b] - sums[a]) · B⁻ᵃ
+
+where B⁻¹ is the inverse of B modulo 2⁶⁴. The hash of a stretch does not depend on where it stands, and after one
+running sum over the text, any stretch costs two look-ups and a product. The powers of B come from two tables of 4,096
+entries each: Bⁱ = high[i // 4096] · low[i % 4096]. A hash is finally scrambled and reduced to a *key* of 43 bits. Among
+a million words, a new word has about one chance in nine million of sharing a key with one of them.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -35,7 +47,7 @@ MAX_CHARACTERS = _HALF**2 - 1
 
 
 def running_hashes(codes: Array) -> Array:
-    """Give the running sums of a polynomial hash, from which `hash_between` gets that of any stretch."""
+    """Give the sums (characters + 1,) of the code points `codes` (characters,), for `hash_between`."""
     count = ops.length(codes)
     if ops.on_shortcut(codes):
         return bounds_of((codes + 1) * ops.value_of(_LOW, codes)[:count])
@@ -44,7 +56,16 @@ def running_hashes(codes: Array) -> Array:
 
 
 def hash_between(sums: Array, starts: Array, ends: Array) -> Array:
-    """Give the keys of stretches, which do not depend on where those stand."""
+    """Hash stretches of a text.
+
+    Args:
+        sums: The text's `running_hashes`.
+        starts: (stretches,) The first character of each.
+        ends: (stretches,) The character after its last.
+
+    Returns:
+        Their keys (stretches,).
+    """
     if ops.on_shortcut(sums):
         back = ops.take(_LOW_INVERSE, starts)
     else:
@@ -53,17 +74,17 @@ def hash_between(sums: Array, starts: Array, ends: Array) -> Array:
 
 
 def as_keys(hashes: Array) -> Array:
-    """Shorten hashes to the keys of a `HashTable`."""
+    """Scramble int64 `hashes`, and reduce them to keys of `KEY_BITS` bits, in the same shape."""
     return hashes * (_BASE - 2**64) % _PRIME
 
 
 def code_points(text: str) -> NDArray[np.int64]:
-    """Give a text's code points."""
+    """Give the code points (characters,) of a `text`. Lone surrogates are kept."""
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4").astype(np.int64)
 
 
 def keys_of(words: Sequence[str]) -> NDArray[np.int64]:
-    """Give the keys of words exactly as they are written."""
+    """Give the keys (words,) of `words`, exactly as they are written."""
     keys = [np.zeros(0, np.int64)]
     for first in range(0, len(words), 20_000):
         some = words[first : first + 20_000]
@@ -89,10 +110,17 @@ def _bucket_bits(keys: int, value_bits: int) -> int:
 
 
 class HashTable:
-    """Sorted, distinct keys, each with a small value.
+    """A fixed set of keys, each with a small value, that array code can search for many keys at once.
 
-    A key's high bits choose a bucket, and only its other bits are stored, so that most tables take four bytes for a key
-    and its value. With a `name`, and a `limit` that all values are below, `read` can take it back out of a model file.
+    The keys are sorted, and a key's high bits choose its *bucket*. An entry holds only the key's other bits and then
+    the value's, so most tables take four bytes for both. A search reads as many entries, from the start of the key's
+    bucket, as the fullest bucket has, and compares them all at once. It thus needs no loop that depends on the data.
+
+    Args:
+        keys: (entries,) Sorted, distinct keys.
+        values: (entries,) Non-negative integers.
+        name: If it is given, a graph stores the table under this name, and `read` can take it back out.
+        limit: A number that all values are below. A table that is to be read back needs one.
     """
 
     def __init__(self, keys: NDArray[np.int64], values: NDArray[Any], name: str = "", limit: int = 0) -> None:
@@ -110,13 +138,22 @@ class HashTable:
 
     @classmethod
     def of_words(cls, values: Mapping[str, int]) -> "HashTable":
-        """Make a table for words exactly as they are written."""
+        """Make a table from a mapping of words, exactly as they are written, to their `values`."""
         keys, firsts = np.unique(keys_of(list(values)), return_index=True)
         return cls(keys, np.array(list(values.values()), np.int64)[firsts])
 
     @staticmethod
     def read(tensors: Mapping[str, NDArray[Any]], name: str, limit: int) -> tuple[Array, Array]:
-        """Give the keys and values of a stored table."""
+        """Read a table back out of a model file.
+
+        Args:
+            tensors: The file's named constants.
+            name: The name that the table was made with.
+            limit: The limit that it was made with.
+
+        Returns:
+            Its keys (entries,) and its values (entries,).
+        """
         counts, entries = tensors[f"{name}/counts"], tensors[f"{name}/entries"]
         buckets = spread(bounds_of(counts.astype(np.int64)))[0]
         rests, values = np.divmod(
@@ -125,20 +162,21 @@ class HashTable:
         return buckets * (2**KEY_BITS // len(counts)) + rests.astype(np.int64), values.astype(np.int64)
 
     def positions(self, keys: Array) -> Array:
-        """Give each key's position counted from 1, or 0 if it is missing."""
+        """Give the position of each of the `keys` (count,) in the table, counted from 1, or 0 if it is missing."""
         places, _, is_found = self._search(keys)
         return (is_found.astype(np.int32) * (places + 1)).max(0).astype(np.int64)
 
     def values(self, keys: Array) -> Array:
-        """Give each key's value, which must be under 2³¹, or 0 if it is missing."""
+        """Give the value of each of the `keys` (count,), which must be under 2³¹, or 0 if it is missing."""
         _, differences, is_found = self._search(keys)
         return (is_found.astype(np.int32) * differences.astype(np.int32)).max(0).astype(np.int64)
 
     def _search(self, keys: Array) -> tuple[Array, Array, Array]:
-        """The places (width, keys) at which each key could be, its difference from their entries, and where it is.
+        """Compare each key with the entries that could hold it. All three results are (width, keys).
 
-        There the difference is its value. The places run on into the next buckets, where a chance match is as unlikely
-        as one between two keys.
+        They are the entries' positions, each entry's XOR with its key, and whether the two match. At a match, the
+        XOR is the value. The positions run on into the next buckets, where a chance match is about as unlikely
+        as two words with one key.
         """
         places = self._places(keys)
         entries = ops.take(self._entries, places)
@@ -146,7 +184,7 @@ class HashTable:
         return places, differences, (differences & -self._unit) == 0
 
     def _places(self, keys: Array) -> Array:
-        """All of a key's bucket or, where buckets are wide, the part that is left after bisecting it."""
+        """Give the positions (width, keys) of each key's bucket, or of the part that is left after bisecting it."""
         buckets, width = keys // self._bucket, self._width
         first = ops.take(self._bounds, buckets)
         if width > _WIDE:

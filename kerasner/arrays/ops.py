@@ -1,8 +1,8 @@
 """The operations that array code may use, beside arithmetic, comparisons, slices, `reshape` and `astype`.
 
-Each is defined here on NumPy. Given a traced array it adds nodes to that array's graph instead, by the method of
-the same name in `kerasner.arrays.graph`. Integers are int64, whose products wrap around. Only non-negative ones
-are divided.
+Each is defined here on NumPy. If any argument is a traced array, the call goes to the method of the same name in
+`kerasner.arrays.graph`, which adds nodes to that array's graph. Integers are int64, and their products wrap around.
+Only non-negative integers may be divided, since ONNX rounds toward zero and NumPy rounds down.
 """
 
 from collections.abc import Callable, Sequence
@@ -18,9 +18,14 @@ Arguments = ParamSpec("Arguments")
 
 
 class Computed:
-    """A table that is stored as small arrays, and worked out from them once, when it is first needed.
+    """A large table that is stored as a few small arrays, and worked out from them once, when it is first needed.
 
-    With a `name`, the graph stores the arrays as `name/keyword`, so that they can be read back from a file.
+    A runtime does that when it loads the graph, so the file stays small and no call pays for it.
+
+    Args:
+        function: Array code that takes the stored arrays by keyword, and gives the table.
+        name: If it is given, a graph stores each array as `name/keyword`, so that it can be read back from a file.
+        stored: The small arrays.
     """
 
     def __init__(self, function: Callable[..., Array], name: str = "", **stored: Any) -> None:
@@ -28,7 +33,7 @@ class Computed:
 
     @classmethod
     def as_stored(cls, name: str, **stored: Any) -> "Computed":
-        """Give the table that is the one array in `stored`, so that it has a name."""
+        """Give a table that is simply the one array in `stored`, so that a graph keeps it under `name`."""
         return cls(_only, name, **stored)
 
     @cached_property
@@ -61,42 +66,50 @@ def _traceable(function: Callable[Arguments, Array]) -> Callable[Arguments, Arra
 
 @_traceable
 def on_shortcut(values: Array) -> bool:
-    """Say whether an array is part of a graph's shortcut, which only a short, plain line of text takes.
+    """Say whether `values` are part of a graph's shortcut, which only a short, plain line of text takes.
 
-    `kerasner.network.reading.is_plain` says what that is. Array code may then leave out what such a text cannot need.
+    `kerasner.network.reading.is_plain` says exactly which texts those are. Array code may then leave out what such a
+    text cannot need. This is decided while the graph is built, so it is an ordinary bool, and it is False on NumPy.
     """
     return False
 
 
 @_traceable
 def value_of(table: Array, beside: Array) -> Array:
-    """Give a `Computed` table as the same kind of array as `beside`."""
+    """Give a `Computed` `table` as the same kind of array, NumPy or traced, as the array `beside`."""
     return table
 
 
 @_traceable
 def packable(weight: Array) -> Array:
-    """Mark a fixed matrix that is about to be multiplied, so that a runtime can rearrange it for speed once."""
+    """Give `weight` unchanged, in a place where a runtime will rearrange it for fast products when it loads."""
     return weight
 
 
 @_traceable
 def take(table: Array, index: Array) -> Array:
-    """Give `table[index]`."""
+    """Give `table[index]`: for `table` (rows, ...) and an `index` of any shape, that is (*index.shape, ...)."""
     return table.take(index, axis=0)
 
 
 @_traceable
 def take_along(table: Array, index: Array, axis: int) -> Array:
-    """Pick from one axis by an index with as many axes as the table."""
+    """Pick along one `axis` of `table` by an `index` of the same rank, whose shape the result has."""
     return np.take_along_axis(table, index, axis)
 
 
 @_traceable
 def put(base: Array, index: Array, values: Array, combine: str = "none") -> Array:
-    """Give a copy of the vector `base` with `values` at `index`.
+    """Scatter values into a copy of a vector.
 
-    `combine` may be "add" or "max", to join them with what is there.
+    Args:
+        base: (size,) The vector.
+        index: (count,) Positions in it.
+        values: (count,) or a scalar.
+        combine: "none" to replace what is there, or "add" or "max" to join the values with it.
+
+    Returns:
+        (size,)
     """
     result = base.copy()
     if combine == "none":
@@ -108,27 +121,27 @@ def put(base: Array, index: Array, values: Array, combine: str = "none") -> Arra
 
 @_traceable
 def where(flags: Array, yes: Array, no: Array) -> Array:
-    """Choose between numbers."""
+    """Give the number in `yes` where `flags` are true, and that in `no` elsewhere. The three are broadcast."""
     return np.where(flags, yes, no)
 
 
 @_traceable
 def nonzero(flags: Array) -> Array:
-    """Give the positions of the true flags in a vector."""
+    """Give the positions (count,) at which the vector `flags` is true."""
     return np.flatnonzero(flags)
 
 
 @_traceable
 def keep(values: Array, flags: Array) -> Array:
-    """Give `values[flags]`."""
+    """Give the rows of `values` (rows, ...) whose `flags` (rows,) are true."""
     return values[flags]
 
 
 @_traceable
 def shift(values: Array, steps: int) -> Array:
-    """Move the values of a vector one step to the right (1) or left (-1), and fill in with zero.
+    """Move the vector `values` one place to the right (`steps` is 1) or to the left (-1), and fill in with zero.
 
-    For a vector of one value, older onnxruntimes leave the result unfilled.
+    The vector must have at least two values. For a single value, older onnxruntimes leave the result unfilled.
     """
     zero = np.zeros(1, values.dtype)
     return np.concatenate([zero, values])[:-1] if steps > 0 else np.concatenate([values, zero])[1:]
@@ -136,108 +149,130 @@ def shift(values: Array, steps: int) -> Array:
 
 @_traceable
 def pad(values: Array, axis: int, ahead: int, behind: int, filler: float = 0) -> Array:
-    """Lengthen one axis at both ends."""
+    """Lengthen one `axis` of `values` with `filler`, by `ahead` places at its start and `behind` at its end."""
     widths = [(ahead, behind) if own == axis else (0, 0) for own in range(values.ndim)]
     return np.pad(values, widths, constant_values=filler)
 
 
 @_traceable
 def cumsum(values: Array) -> Array:
-    """Give the running sums along the first axis. Flags count as 0 and 1."""
+    """Give the running sums of `values` along the first axis, in the same shape. Flags count as 0 and 1."""
     return np.cumsum(values, 0, dtype=np.int64 if values.dtype == bool else values.dtype)
 
 
 @_traceable
 def concat(parts: Sequence[Array], axis: int = 0) -> Array:
-    """Join a list of arrays."""
+    """Join the arrays in the list `parts` along an existing `axis`."""
     return np.concatenate(parts, axis)
 
 
 @_traceable
 def length(values: Array, axis: int = 0) -> Array:
-    """Give the size of one axis."""
+    """Give the size of one `axis` of `values`, as an int64 scalar."""
     return np.int64(values.shape[axis])
 
 
 @_traceable
 def arange(stop: Array, start: Array = 0, step: Array = 1) -> Array:
-    """Count up to just before `stop`, or down with a negative `step`."""
+    """Give the integers from `start` up to but not including `stop`, `step` apart. The `stop` comes first."""
     return np.arange(start, stop, step, dtype=np.int64)
 
 
 @_traceable
 def full(shape: Sequence[Array], value: Array) -> Array:
-    """Repeat a value, or broadcast an array, to a shape that is given as a list."""
+    """Repeat a scalar `value`, or broadcast an array, to a `shape` that is given as a list of integers."""
     return np.full(shape, value)
 
 
 @_traceable
 def minimum(first: Array, second: Array) -> Array:
-    """Give the smaller of each pair."""
+    """Give the smaller of `first` and `second` at each position. The two are broadcast."""
     return np.minimum(first, second)
 
 
 @_traceable
 def maximum(first: Array, second: Array) -> Array:
-    """Give the larger of each pair."""
+    """Give the larger of `first` and `second` at each position. The two are broadcast."""
     return np.maximum(first, second)
 
 
 @_traceable
 def clip(values: Array, least: float, most: float) -> Array:
-    """Bring floats into a range."""
+    """Raise the floats in `values` to `least`, and lower them to `most`."""
     return np.clip(values, least, most)
 
 
 @_traceable
 def softmax(scores: Array) -> Array:
-    """Turn each row of scores into probabilities."""
+    """Turn each row of `scores` (rows, columns) into probabilities."""
     odds = np.exp(scores - scores.max(1, keepdims=True))
     return odds / odds.sum(1, keepdims=True)
 
 
 @_traceable
 def exp(values: Array) -> Array:
-    """Give e to the power of each value."""
+    """Give e to the power of each of the `values`."""
     return np.exp(values)
 
 
 @_traceable
 def log(values: Array) -> Array:
-    """Give natural logarithms."""
+    """Give the natural logarithm of each of the `values`."""
     return np.log(values)
 
 
 @_traceable
 def sigmoid(values: Array) -> Array:
-    """Give the logistic function."""
+    """Give 1 / (1 + exp(-x)) for each x in `values`."""
     return (1 + np.tanh(values / 2)) / 2
 
 
 @_traceable
 def sort(values: Array, *, descending: bool = False) -> Any:
-    """Give a vector's values in order, and where each stood. Equal ones keep their order."""
+    """Sort a vector. Equal values keep their order.
+
+    Args:
+        values: (count,)
+        descending: Whether the largest comes first.
+
+    Returns:
+        The sorted values (count,), and the position (count,) that each had.
+    """
     order = np.argsort(-values if descending else values, kind="stable")
     return values[order], order
 
 
 @_traceable
 def when(flags: Array, function: Callable[[], Sequence[Array]], otherwise: Sequence[Array]) -> Any:
-    """Call `function` if any flag of a vector is true, and else give `otherwise`. This saves work on most texts."""
+    """Do some work only if a text needs it.
+
+    Args:
+        flags: A vector.
+        function: Array code without arguments, which gives a list of arrays.
+        otherwise: Arrays of the same types and ranks.
+
+    Returns:
+        What `function` gives if any of the flags is true, and else `otherwise`.
+    """
     return function() if flags.any() else otherwise
 
 
 @_traceable
 def rarely(flags: Array, function: Callable[[], Sequence[Array]], otherwise: Sequence[Array]) -> Any:
-    """Do as `when` does, for flags that are never true `on_shortcut`, which therefore leaves this out."""
+    """Do as `when` does, with `flags` that are never true `on_shortcut`, so that the shortcut leaves it all out."""
     return when(flags, function, otherwise)
 
 
 @_traceable
 def repeat(step: Callable[..., Sequence[Array]], state: Sequence[Array]) -> Any:
-    """Call `step(*state)`, which gives whether to go on and then the next state, at least once. Give the last state.
+    """Run a loop at least once, until its body says to stop.
 
-    In a graph, some part of the state must be traced.
+    Args:
+        step: Takes the state's arrays, and gives whether to go on, followed by the next state's arrays.
+        state: The first state. In a graph, at least one of its arrays must be traced.
+
+    Returns:
+        The last state.
     """
     goes_on = True
     while goes_on:
@@ -247,9 +282,15 @@ def repeat(step: Callable[..., Sequence[Array]], state: Sequence[Array]) -> Any:
 
 @_traceable
 def collect(step: Callable[..., Sequence[Array]], state: Sequence[Array], empty: Sequence[Array]) -> Any:
-    """Do as `repeat` does, for a `step` that gives more arrays after the state. Give each of those joined end to end.
+    """Run a loop as `repeat` does, and gather rows from every turn.
 
-    `empty` has their types and shapes.
+    Args:
+        step: Takes the state's arrays, and gives whether to go on, the next state's arrays, and then its results.
+        state: The first state.
+        empty: For each result, an array (0, ...) of its type.
+
+    Returns:
+        Each result's arrays from all turns, joined along the first axis.
     """
     goes_on, pieces = True, [list(empty)]
     while goes_on:
@@ -261,9 +302,15 @@ def collect(step: Callable[..., Sequence[Array]], state: Sequence[Array], empty:
 
 @_traceable
 def scan(step: Callable[..., Sequence[Array]], state: Sequence[Array], rows: Sequence[Array]) -> Any:
-    """Call `step(*state, *row)` along the first axis of `rows`.
+    """Run a loop over the first axis of some arrays.
 
-    It gives the next state and then outputs, which are stacked.
+    Args:
+        step: Takes the state's arrays and a row of each of `rows`. It gives the next state's arrays, then outputs.
+        state: The first state, which may have no arrays.
+        rows: Arrays (turns, ...). There must be at least one turn.
+
+    Returns:
+        Each output's arrays from all turns, stacked as (turns, ...).
     """
     outputs = []
     for row in zip(*rows, strict=True):

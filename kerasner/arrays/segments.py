@@ -1,6 +1,7 @@
 """Vectors that hold many sequences end to end, such as the characters of words or the tokens of sentences.
 
-The *bounds* of such segments are where each starts, and then where the last one ends.
+Each sequence is a *segment*. Their *bounds* are where each starts, followed by where the last one ends: three
+segments of sizes 2, 0 and 3 have the bounds [0, 2, 2, 5]. Everything here is array code.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,68 +14,90 @@ from kerasner.arrays.ops import Array
 
 
 def before(values: Array, steps: int = 1) -> Array:
-    """Give the value that stands `steps` before each, or zero."""
+    """Give, at each position of the vector `values`, the value that stands `steps` places before it, or zero."""
     return ops.shift(before(values, steps - 1), 1) if steps else values
 
 
 def after(values: Array, steps: int = 1) -> Array:
-    """Give the value that stands `steps` after each, or zero."""
+    """Give, at each position of the vector `values`, the value that stands `steps` places after it, or zero."""
     return ops.shift(after(values, steps - 1), -1) if steps else values
 
 
 def bounds_of(sizes: Array) -> Array:
-    """Give 0 and then the running sums."""
+    """Give the bounds (segments + 1,) of segments with these `sizes` (segments,): 0, then the running sums."""
     return ops.cumsum(ops.concat([np.zeros(1, sizes.dtype), sizes]))
 
 
 def bounds_at(opens: Array) -> Array:
-    """Give the bounds of the segments that start at the true flags."""
+    """Give the bounds of the segments that start wherever the vector `opens` is true."""
     return ops.nonzero(ops.concat([opens, [True]]))
 
 
 def sizes_of(bounds: Array) -> Array:
-    """Give each segment's size."""
+    """Give the size (segments,) of each segment, from their `bounds` (segments + 1,)."""
     return bounds[1:] - bounds[:-1]
 
 
 def totals(values: Array, bounds: Array) -> Array:
-    """Add up each segment's integers or flags."""
+    """Add up the integers or flags in `values` (elements,) within each segment of `bounds`, to give (segments,)."""
     return sizes_of(ops.take(bounds_of(values), bounds))
 
 
 def sums_between(values: Array, starts: Array, ends: Array) -> Array:
-    """Add up the integers or flags of each stretch."""
+    """Add up the integers or flags in `values` from each of the `starts` up to, but not including, its end."""
     passed = bounds_of(values)
     return ops.take(passed, ends) - ops.take(passed, starts)
 
 
 def spread(bounds: Array) -> tuple[Array, Array]:
-    """Give each element's segment, and its position in that segment. Segments may be empty."""
+    """Say where each element lies among the segments.
+
+    Args:
+        bounds: (segments + 1,) Segments may be empty.
+
+    Returns:
+        Each element's segment (elements,), and its position within that segment (elements,).
+    """
     owners = ops.cumsum(ops.put(0 * ops.arange(bounds[-1] + 1), bounds[1:], 0 * bounds[1:] + 1, "add"))[:-1]
     return owners, ops.arange(bounds[-1]) - ops.take(bounds, owners)
 
 
 def cut_to(bounds: Array, longest: int) -> Array:
-    """Give the bounds after every segment is cut into parts of at most this size."""
+    """Give the bounds after each segment of `bounds` has been cut into parts of at most `longest` elements."""
     return bounds_at(spread(bounds)[1] % longest == 0)
 
 
 def since(flags: Array, opens: Array) -> Array:
-    """Say whether a flag is true here or earlier in the segment. Segments start at `opens`, whose first is true."""
+    """Say whether a flag is true at each element or earlier in its segment.
+
+    Args:
+        flags: (elements,)
+        opens: (elements,) Whether each element starts a segment. The first must.
+
+    Returns:
+        (elements,)
+    """
     counts = bounds_of(flags)
     return counts[1:] > ops.take(ops.take(counts, bounds_at(opens)), ops.cumsum(opens) - 1)
 
 
 def until(flags: Array, opens: Array) -> Array:
-    """Say whether a flag is true here or later in the segment."""
+    """Say whether one of the `flags` is true at each element or later in its segment. See `since`."""
     counts = bounds_of(flags)
     return counts[:-1] < ops.take(ops.take(counts, bounds_at(opens)), ops.cumsum(opens))
 
 
 def distinct(keys: Array) -> tuple[Array, Array]:
-    """Give the position of one use of each non-negative key, and for each key which of those stands for it.
+    """Find nearly distinct keys, much faster than sorting would.
 
-    A few keys are listed more than once, since this hashes them into slots, which is much faster than sorting.
+    Each key is hashed to a slot, and one of the elements that share a slot represents those with its own key. The
+    elements that lost their slot to another key each represent themselves, so a few keys are listed more than once.
+
+    Args:
+        keys: (elements,) Non-negative integers.
+
+    Returns:
+        The positions (representatives,) of the representatives, and the number (elements,) of each element's.
     """
     own, room = ops.arange(ops.length(keys)), 4 * ops.length(keys) + 1
     slots = keys % room
@@ -84,7 +107,13 @@ def distinct(keys: Array) -> tuple[Array, Array]:
 
 
 class Batching(NamedTuple):
-    """A batch has at most `size` sentences and `slack` tokens of padding. It is also full once it has `tokens`."""
+    """The limits on a batch of sentences.
+
+    Attributes:
+        size: The most sentences.
+        slack: The most tokens of padding.
+        tokens: A batch is also full once it has this many tokens.
+    """
 
     size: int
     slack: int
@@ -92,7 +121,7 @@ class Batching(NamedTuple):
 
 
 def inverse(order: Array) -> Array:
-    """Give where each number stands in a permutation."""
+    """Invert the permutation `order` (count,): the result says where each number stands in it."""
     return ops.put(order, order, ops.arange(ops.length(order)))
 
 
@@ -102,10 +131,17 @@ def over_sentences(
     empty: Sequence[Array],
     limits: Batching,
 ) -> list[Array]:
-    """Call `function(tokens, lengths)` on batches of sentences of about one length. There must be one, and none empty.
+    """Apply a function to batches of sentences of about one length, and put its results back in the order of the text.
 
-    `tokens` (steps, batch) holds token numbers, and pads a sentence with its last. The function's results have a row
-    for each of those, in that order. Give them with a row for each token of the text. `empty` has their shapes.
+    Args:
+        bounds: (sentences + 1,) They must describe at least one sentence, and no sentence may be empty.
+        function: Takes token numbers (steps, batch), in which a sentence is padded with its last token, and lengths
+            (batch,). It gives a list of arrays (steps * batch, ...).
+        empty: For each of those, an array (0, ...) of its type.
+        limits: The limits on a batch.
+
+    Returns:
+        Each of the function's results, as (tokens, ...).
     """
     tokens, *results = unordered_rows(bounds, lambda *batch: [None, *function(*batch)], empty, limits)
     places = inverse(tokens)
@@ -118,9 +154,19 @@ def unordered_rows(
     empty: Sequence[Array],
     limits: Batching,
 ) -> list[Array]:
-    """Do as `over_sentences` does, for a function whose first result flags the rows to keep, or is None for all.
+    """Do as `over_sentences` does, but keep only some rows, and leave them in the order of the batches.
 
-    Give the numbers of the kept tokens, in no particular order, and then their rows.
+    The sentences are sorted from the longest to the shortest, and each batch takes as many as its limits allow.
+
+    Args:
+        bounds: (sentences + 1,) They must describe at least one sentence, and no sentence may be empty.
+        function: As for `over_sentences`, but its first result is flags (steps * batch,) for the rows to keep, or
+            None to keep all.
+        empty: For each of its other results, an array (0, ...) of its type.
+        limits: The limits on a batch.
+
+    Returns:
+        The numbers of the kept tokens (kept,), followed by each result's rows (kept, ...).
     """
 
     def batch(starts: Array, lengths: Array) -> list[Array]:

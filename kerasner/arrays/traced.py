@@ -38,8 +38,15 @@ def _operator(
 class Traced:
     """A value in a graph, with the part of NumPy's interface that array code uses. Only its type and rank are known.
 
-    It is `fixed` if no input affects it, and runtimes then work it out when they load the graph. A length has its
-    `as_vector` ready, which saves a node.
+    Args:
+        graph: The graph to which operations on it add their nodes.
+        name: Its name in that graph.
+        dtype: Its NumPy type.
+        ndim: Its rank.
+        fixed: Whether no input affects it. A runtime works such a value out once, when it loads the graph.
+
+    Attributes:
+        as_vector: For a scalar that is a length, the same value as a vector of one, which saves a node.
     """
 
     __array_ufunc__ = None  # so that NumPy leaves `array + traced` to us
@@ -98,32 +105,32 @@ class Traced:
         return result
 
     def astype(self, dtype: Any) -> "Traced":
-        """Convert to another type."""
+        """Convert the values to the NumPy type `dtype`."""
         if self.dtype == dtype:
             return self
         return self.graph.node("Cast", self, to=np_dtype_to_tensor_dtype(np.dtype(dtype)), dtype=dtype)
 
     def reshape(self, *shape: Any) -> "Traced":
-        """Give the same values another shape."""
+        """Give the same values in another `shape`, whose sizes may be numbers, traced scalars or one -1."""
         return self.graph.node("Reshape", self, self.graph.vector(shape), allowzero=1, ndim=len(shape))
 
     def transpose(self, *axes: int) -> "Traced":
-        """Put the axes in this order."""
+        """Put the `axes` in this order."""
         return self.graph.node("Transpose", self, perm=axes)
 
     def max(self, axis: int = 0, keepdims: bool = False) -> "Traced":
-        """Give the largest values along an axis, which must not be empty."""
+        """Give the largest values along an `axis`, which must not be empty. With `keepdims` it stays, with size 1."""
         return self.graph.node(
             "ReduceMax", self, [axis], keepdims=int(keepdims), ndim=self.ndim - (not keepdims)
         )
 
     def sum(self, axis: int = 0, keepdims: bool = False) -> "Traced":
-        """Add along an axis. Runtimes may do this in floating point, so integers must be small."""
+        """Add along an `axis`, which `keepdims` keeps. A runtime may add in floats, so integers must be small."""
         return self.graph.node(
             "ReduceSum", self, [axis], keepdims=int(keepdims), ndim=self.ndim - (not keepdims)
         )
 
     def argmax(self, axis: int = 0) -> "Traced":
-        """Give the position of the first largest value along an axis."""
+        """Give the position of the first largest value along an `axis`."""
         values = self if self.dtype.kind == "f" else self.astype(np.int32)
         return self.graph.node("ArgMax", values, axis=axis, keepdims=0, dtype=np.int64, ndim=self.ndim - 1)

@@ -24,7 +24,7 @@ def decoder_and_weights(transitions, rng):
         f"crf/{name}": rng.normal(size=size)
         for name, size in (("transitions", (9, 9)), ("start", 9), ("end", 9))
     }
-    weights["crf/adjacency_penalty"] = np.array(rng.uniform(0, 4))
+    weights["crf/adjacency"] = np.array(rng.uniform(-3, 3))
     return decoder_for(DecoderSettings(transitions=transitions), heads=1), WeightStore(weights)
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from systems import BERT, crf_features
 
-RELEASE = "72e1df3"
 PACKAGES = {
     "spacy": "spacy",
     "pycrfsuite": "python-crfsuite",
@@ -19,19 +18,18 @@ PACKAGES = {
 }
 
 
-def install_release(work: Path) -> Path:
-    """The first release, from this repository's history."""
-    if not (work / "release").exists():
-        source = f"git+{Path(__file__).resolve().parents[2].as_uri()}@{RELEASE}"
+def install_commit(work: Path, commit: str) -> Path:
+    """Install the package as it was at a commit of this repository, and give the folder to import it from."""
+    if not (target := work / f"commit-{commit}").exists():
+        source = f"git+{Path(__file__).resolve().parents[2].as_uri()}@{commit}"
         subprocess.run(
-            [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", work / "release", source],
+            [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", target, source],
             check=True,
         )
-    return work / "release"
+    return target
 
 
 def install(work: Path) -> None:
-    install_release(work)
     if missing := [package for module, package in PACKAGES.items() if not importlib.util.find_spec(module)]:
         subprocess.run([sys.executable, "-m", "pip", "install", *missing], check=True)
     for model in ("en_core_web_sm", "en_core_web_lg"):
@@ -99,10 +97,9 @@ def sizes(name: str, work: Path) -> tuple[float, float]:
         return _size(model_path(detail.partition("@")[0])), _installed("kerasner") + _size(ENGLISH)
     if kind == "spacy":
         return _size(Path(importlib.util.find_spec(detail).origin).parent), _installed("spacy")
-    if kind == "release":
-        return _size(work / "release" / "kerasner" / "runtime" / "en.onnx"), _installed(
-            "onnxruntime", "jinja2", "regex", "typer"
-        )
+    if kind.startswith("commit-"):
+        english = work / kind / "kerasner" / "runtime" / "en.onnx"
+        return _size(english if detail == "en" else model_path(detail)), float("nan")
     if kind == "crfsuite":
         return _size(work / "conll.crfsuite"), _installed("python-crfsuite")
     packages = ("onnxruntime", "tokenizers") if detail == "int8" else ("torch", "transformers")

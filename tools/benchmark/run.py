@@ -1,6 +1,6 @@
 """Speed, memory and F1 beside spaCy, CRFsuite and BERT: raw text in, entities out. For Linux.
 
-    python tools/benchmark/run.py --wikigold FOLDER [--model RUN] [--quick]
+    python tools/benchmark/run.py --wikigold FOLDER [--model RUN]... [--commit COMMIT[:MODEL]]... [--quick]
 
 It installs the peers into the current environment. Every measurement is made in a fresh process on one thread,
 the systems take turns, and each figure is the median over the rounds.
@@ -12,9 +12,7 @@ import os
 import subprocess
 import sys
 import time
-from functools import partial
 from pathlib import Path
-from timeit import timeit
 
 import numpy as np
 
@@ -22,20 +20,16 @@ sys.path.append(str(Path(__file__).parents[1]))
 import peers
 from rawtext import f1, raw_documents, spaced
 
-import kerasner
-from kerasner import Tagger, read
+from kerasner import read
 from kerasner.corpus.types import sentences_of
 from kerasner.data.datasets import load_dataset
-from kerasner.modelfile.model_file import ModelFile
-from kerasner.text.pieces import cut_texts, in_groups
 from kerasner.text.tokens import Tokenizer
 
-BASELINE, RELEASE = "spaCy sm", "kerasner 0.1"
+BASELINE = "spaCy sm"
 REPEATS = 6
 """Threads are compared on the text this many times over, so that there is enough work to share."""
 PEERS = {
     BASELINE: "spacy:en_core_web_sm",
-    RELEASE: "release:en",
     "spaCy lg": "spacy:en_core_web_lg",
     "CRFsuite": "crfsuite",
     "BERT, int8 ONNX": "bert:int8",
@@ -86,17 +80,6 @@ def thread_gain(system: str, work: Path, texts: list[str]) -> float:
     return one / two
 
 
-def context_cost(model: str, texts: list[str]) -> float:
-    """The share of throughput that document context takes. The two taggers take turns, call by call."""
-    file = ModelFile.read(model)
-    alone = file.described(architecture=file.description.architecture | {"context": False})
-    taggers, ratios = [Tagger(ModelFile.of(own.spec())) for own in (alone, file)], []
-    for group in list(in_groups(cut_texts(texts))) * REPEATS:
-        seconds = [timeit(partial(tagger.tag_pieces, group), number=1) for tagger in taggers]
-        ratios.append(seconds[0] / seconds[1])
-    return 1 - float(np.median(ratios))
-
-
 def names_f1(documents, found) -> float:
     """On PER, ORG and LOC, which every system has."""
 
@@ -112,10 +95,10 @@ def draw(rows: dict[str, dict], path: Path) -> None:
     figure = Figure((7, 3.8), dpi=120, layout="constrained")
     axes = figure.subplots()
     for name, row in rows.items():
-        if name not in (RELEASE, "kerasner en, exported again"):
+        if name in PEERS or name == "kerasner en":
             point, is_ours = (row["speed"], row["wiki"]), name not in PEERS
             axes.scatter(*point, color="C0" if is_ours else "grey")
-            shift = (0, -14) if name in ("kerasner default", "BERT, int8 ONNX", BASELINE) else (0, 7)
+            shift = (0, -14) if name in ("BERT, int8 ONNX", BASELINE) else (0, 7)
             axes.annotate(name, point, xytext=shift, textcoords="offset points", ha="center", size=9)
     axes.set(
         xscale="log", xlabel="words a second, one thread", ylabel="F1 on WikiGold's names, from raw text"
@@ -128,11 +111,17 @@ def draw(rows: dict[str, dict], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--wikigold", type=Path, required=True, help="a folder with dev.txt and test.txt")
-    parser.add_argument("--model", help="a model that `kerasner train` made with no flags")
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--quick", action="store_true", help=f"{BASELINE} and {RELEASE} as the only peers")
+    parser.add_argument("--model", action="append", default=[], help="also time this model")
     parser.add_argument(
-        "--without", action="append", default=[], choices=list(PEERS)[2:], help="leave a peer out"
+        "--commit",
+        action="append",
+        default=[],
+        help="also time an earlier commit, with its en or with COMMIT:MODEL",
+    )
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--quick", action="store_true", help=f"{BASELINE} as the only peer")
+    parser.add_argument(
+        "--without", action="append", default=[], choices=list(PEERS)[1:], help="leave a peer out"
     )
     parser.add_argument("--work", type=Path, default=Path("runs/benchmark"))
     arguments = parser.parse_args()
@@ -141,11 +130,11 @@ def main() -> None:
     peers.install(work)
     if not arguments.quick:
         peers.prepare(work, sentences_of(conll.train))
-    kerasner.export_model("en", work / "en.onnx")
-    models = {"en": "en", "en, exported again": work / "en.onnx", "default": arguments.model}
-    ours = {f"kerasner {title}": f"kerasner:{model}" for title, model in models.items() if model}
-    chosen = (BASELINE, RELEASE) if arguments.quick else PEERS
-    systems = ours | {name: PEERS[name] for name in chosen if name not in arguments.without}
+    systems = {f"kerasner {model}": f"kerasner:{model}" for model in ("en", *arguments.model)}
+    for commit, _, model in (name.partition(":") for name in arguments.commit):
+        systems[f"{commit} {model or 'en'}"] = f"{peers.install_commit(work, commit).name}:{model or 'en'}"
+    chosen = [BASELINE] if arguments.quick else PEERS
+    systems |= {name: PEERS[name] for name in chosen if name not in arguments.without}
     wikigold = read(arguments.wikigold / "test.txt")
     news, wiki = raw_documents(conll.test), raw_documents(wikigold.documents)
     texts = [text for text, _ in news + wiki]
@@ -179,15 +168,8 @@ def main() -> None:
             f"| {r['median']:.2f} / {r['tail']:.2f} | {r['first']:.2f} | {r['peak']:.0f} | {model_size:.1f} "
             f"| {install_size:.0f} | {r['conll']:.1f} | {r['wiki']:.1f} |"
         )
-    for name, system in ours.items():
-        gain = np.median([thread_gain(system, work, texts) for _ in range(arguments.rounds)])
-        # The cost is found by building the graph anew, so it says nothing of the packaged file.
-        model = system.removeprefix("kerasner:")
-        cost = "" if model == "en" else f"; context takes {context_cost(model, texts):.0%}"
-        print(
-            f"\n{name}: {rows[name]['speed'] / rows[RELEASE]['speed']:.2f} × {RELEASE}; "
-            f"two threads {gain:.2f} × one{cost}"
-        )
+    gain = np.median([thread_gain("kerasner:en", work, texts) for _ in range(arguments.rounds)])
+    print(f"\nWith two threads, en is {gain:.2f} times as fast as with one.")
     draw(rows, work / "speed.png")
 
 

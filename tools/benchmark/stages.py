@@ -100,7 +100,9 @@ def profile(file: ModelFile, work) -> tuple[Counter, Counter]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("model", nargs="?", default="en")
-    parser.add_argument("--lines", type=int, default=0, help="also list this many of the costliest lines of code")
+    parser.add_argument(
+        "--lines", type=int, default=0, help="also list this many of the costliest lines of code"
+    )
     arguments = parser.parse_args()
     dev, spec = load_dataset("conll2003").dev, ModelFile.read(arguments.model).spec()
     documents = [text for text, _ in raw_documents(dev[:100])]
@@ -121,7 +123,12 @@ def main() -> None:
             return sum(value for key, value in values.items() if stage in (key[0], "All"))
 
         (many, _, _), (one, nodes, calls) = profiles.values()
-        return [stage, f"{1e6 * total(many) / words:.2f}", f"{1e6 * total(one) / calls:.0f}", total(nodes) // calls]
+        return [
+            stage,
+            f"{1e6 * total(many) / words:.2f}",
+            f"{1e6 * total(one) / calls:.0f}",
+            total(nodes) // calls,
+        ]
 
     print_table(["Stage", *profiles, "Its nodes"], [row(stage) for stage in [*reversed(STAGES), "All"]])
     for title, (times, counts, units) in profiles.items():
@@ -129,7 +136,9 @@ def main() -> None:
             print(f"{title}: {1e6 * total / units:7.3f} in {counts[key]:5} nodes", *key)
     with patch.object(Graph, "with_shortcut", lambda _graph, _flag, function: function()):
         taggers = Tagger(file), Tagger(ModelFile.of(spec))
-    ratio = np.median([seconds(tag_sentences, taggers[0]) / seconds(tag_sentences, taggers[1]) for _ in range(9)])
+    ratio = np.median(
+        [seconds(tag_sentences, taggers[0]) / seconds(tag_sentences, taggers[1]) for _ in range(9)]
+    )
     print(f"The shortcut saves {1 - ratio:.0%} of a sentence's time.")
 
 

@@ -13,8 +13,8 @@ BERT = "dslim/bert-base-NER"
 
 def load(name: str, work: Path):
     kind, _, detail = name.partition(":")
-    if kind == "release":
-        sys.path.insert(0, str(work / "release"))
+    if kind.startswith("commit-"):
+        sys.path.insert(0, str(work / kind))
         kind = "kerasner"
     return {"kerasner": _kerasner, "spacy": _spacy, "crfsuite": _crfsuite, "bert": _bert}[kind](detail, work)
 

@@ -1,6 +1,6 @@
-"""Time to 90 test F1 on CoNLL-2003, beside the first release and `spacy train`, on one core each.
+"""Time to 90 test F1 on CoNLL-2003, beside `spacy train` and any earlier commit, on one core each.
 
-    python tools/benchmark/training.py [--spacy-minutes N]
+    python tools/benchmark/training.py [--spacy-minutes N] [--commit COMMIT]
 
 All are scored on the test set as they go, only to read off the time: nothing is chosen by it.
 """
@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from peers import install_release
+from peers import install_commit
 
 
 def time_kerasner(title: str, folder: Path, package: Path | None = None) -> None:
@@ -78,10 +78,12 @@ if __name__ == "__main__":
     parser.add_argument(
         "--spacy-minutes", type=float, default=120, help="stop spaCy after this long; 0 leaves it out"
     )
+    parser.add_argument("--commit", help="also time the package as it was at this commit")
     arguments = parser.parse_args()
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     with tempfile.TemporaryDirectory() as folder:
         time_kerasner("kerasner", Path(folder))
-        time_kerasner("kerasner 0.1", Path(folder), install_release(Path(folder)))
+        if arguments.commit:
+            time_kerasner(arguments.commit, Path(folder), install_commit(Path(folder), arguments.commit))
         if arguments.spacy_minutes:
             time_spacy(Path(folder), arguments.spacy_minutes)

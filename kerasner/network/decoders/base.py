@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import PositiveFloat
 
-from kerasner.arrays import ops
 from kerasner.arrays.ops import Array
 from kerasner.network.decoders.roles import Candidates, Entities, role_order
 from kerasner.network.fields import Structural

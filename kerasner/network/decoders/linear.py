@@ -48,7 +48,7 @@ class NoTransitionsDecoder(Decoder):
 
 
 class SharedTransitionsDecoder(Decoder):
-    """Learns transition scores that all types share, which come down to a penalty on adjacent entities."""
+    """Learns transition scores that all types share, which come down to one score for adjacent entities."""
 
     has_token_probabilities = True
 
@@ -63,9 +63,9 @@ class SharedTransitionsDecoder(Decoder):
         self, store: WeightStore, candidates: Candidates, sentences: Array, types: int, recall: Array
     ) -> Entities:
         """Decode each run of candidates. See `decode_runs`."""
-        return decode_runs(candidates, sentences, types, recall, store["crf/adjacency_penalty"])
+        return decode_runs(candidates, sentences, types, recall, store["crf/adjacency"])
 
     def transition_scores(self, store: WeightStore, types: int) -> Array:
-        """Give (tags + 1, tags + 1), with minus the penalty from each E and S to each B and S."""
+        """Give (tags + 1, tags + 1), with that score from each E and S to each B and S."""
         closes, opens = (np.r_[type_if(types, role, S) > 0, False] for role in (E, B))
-        return store["crf/adjacency_penalty"] * -np.outer(closes, opens).astype(np.float32)
+        return store["crf/adjacency"] * np.outer(closes, opens).astype(np.float32)

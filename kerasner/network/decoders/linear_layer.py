@@ -1,6 +1,5 @@
 """The Keras layers of the decoders whose transitions do not depend on the entity types."""
 
-import keras
 import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
@@ -37,19 +36,13 @@ class LinearDecoderLayer(DecoderLayer):
 
 
 class SharedTransitionsCRF(CRF):
-    """A CRF over BIOES `tags` whose one weight is a penalty on an entity that directly follows another.
-
-    The penalty cannot go below 0. A legal path of the tokens' own best tags with no adjacent entities is then
-    certain to be the best path, and needs no search.
-    """
+    """A CRF over BIOES `tags` whose one weight is the score of an entity that directly follows another."""
 
     def build(self, input_shape: Shape) -> None:
-        """Make the penalty, which starts at 0."""
-        self.penalty = self.add_weight(
-            (), "zeros", constraint=keras.constraints.NonNeg(), name="adjacency_penalty"
-        )
+        """Make that score, which starts at 0."""
+        self.adjacency = self.add_weight((), "zeros", name="adjacency")
 
     def learnt_transitions(self) -> Tensor:
-        """Give (tags + 1, tags + 1), with minus the penalty from each E and S to each B and S."""
+        """Give (tags + 1, tags + 1), with that score from each E and S to each B and S."""
         closes, opens = ([tag[0] in roles for tag in (*self.tags, "O")] for roles in ("ES", "BS"))
-        return -self.penalty * np.outer(closes, opens).astype(np.float32)
+        return self.adjacency * np.outer(closes, opens).astype(np.float32)

@@ -21,7 +21,7 @@ from kerasner.network.decoders.roles import S, fixed_point_logs
 
 
 def log_factors(
-    chances: Array, runs: Array, edges: Array, types: int, tags: Array, penalty: Array | None
+    chances: Array, runs: Array, edges: Array, types: int, tags: Array, adjacency: Array | None
 ) -> list[Array]:
     """Work out each token's factors in the probabilities of the entities in its run.
 
@@ -31,7 +31,7 @@ def log_factors(
         edges: (tokens + 1,) 1 at each of those bounds, and else 0.
         types: The number of entity types.
         tags: (tokens,) The tags of the best path.
-        penalty: The scalar penalty on adjacent entities, if there is one.
+        adjacency: The scalar score for adjacent entities, if there is one.
 
     Returns:
         The `fixed_point_logs` (tokens,) of each token's factor for the entity that it is in, and of its factor for any
@@ -40,29 +40,29 @@ def log_factors(
     o, s = chances[:, :1], chances[:, 1 + S * types :].sum(1, keepdims=True)
     # After this division, the odds of O and of any S add up to 1.
     odds = chances / (o + s)
-    if penalty is None:
+    if adjacency is None:
         forward, backward = in_both_directions(_step, [[0] * types], odds, runs, types)
     else:
-        discounts = [ops.exp(0 - own) for own in penalties_within_runs(edges, penalty)]
-        extras = [(o / (o + s),) * 2, (s / (o + s),) * 2, (discounts[0], discounts[1])]
+        factors = [ops.exp(score) for score in adjacency_within_runs(edges, adjacency)]
+        extras = [(o / (o + s),) * 2, (s / (o + s),) * 2, (factors[0], factors[1])]
         forward, backward = in_both_directions(
-            _step_with_penalty, [[0] * types, [1]], odds, runs, types, extras
+            _step_with_adjacency, [[0] * types, [1]], odds, runs, types, extras
         )
     of_own_tag = ops.take_along(odds, tags[:, None], 1)
     return [fixed_point_logs((values / forward).reshape(-1)) for values in (of_own_tag, backward)]
 
 
-def penalties_within_runs(edges: Array, penalty: Array) -> tuple[Array, Array]:
-    """Give what a path pays if an entity ends at a token and another starts at the next one that a pass reads.
+def adjacency_within_runs(edges: Array, adjacency: Array) -> tuple[Array, Array]:
+    """Give what a path scores if an entity ends at a token and another starts at the next one that a pass reads.
 
     Args:
         edges: (tokens + 1,) 1 at the bounds of the runs, and else 0.
-        penalty: The scalar penalty on adjacent entities.
+        adjacency: The scalar score for adjacent entities.
 
     Returns:
         (tokens, 1) for the forward pass and for the backward pass. It is 0 where the pass leaves a run.
     """
-    in_gaps = ((1 - edges).astype(np.float32) * penalty)[:, None]
+    in_gaps = ((1 - edges).astype(np.float32) * adjacency)[:, None]
     return in_gaps[1:], in_gaps[:-1]
 
 
@@ -71,7 +71,7 @@ def _step(inside: Array, opens: Array, continues: Array, closes: Array) -> list[
     return [(opens + inside * continues) / growth, growth]
 
 
-def _step_with_penalty(
+def _step_with_adjacency(
     inside: Array,
     closed: Array,
     opens: Array,
@@ -79,8 +79,8 @@ def _step_with_penalty(
     closes: Array,
     o: Array,
     s: Array,
-    discount: Array,
+    factor: Array,
 ) -> list[Array]:
     ended, outside = s + (inside * closes).sum(1, keepdims=True), closed * o
-    growth = outside + discount * ended
+    growth = outside + factor * ended
     return [(opens + inside * continues) / growth, (outside + ended) / growth, growth]
