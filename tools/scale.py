@@ -78,8 +78,7 @@ def untrained(path: Path, lexicons=(), labels=None) -> None:
     from kerasner.export.int8 import quantize
     from kerasner.export.tables import product_quantize
     from kerasner.runtime.reference import with_reference
-    from kerasner.training.shrinking.narrowing import narrow_shape
-    from kerasner.training.shrinking.pruning import pruned_shape
+    from kerasner.training.shrinking.shape import in_final_shape
     from kerasner.training.tagger.data import load_data
     from kerasner.training.tagger.prepared import prepare
     from kerasner.training.tagger.trainer import initial_model
@@ -88,7 +87,7 @@ def untrained(path: Path, lexicons=(), labels=None) -> None:
     data = prepare(config, load_data(config))
     data = replace(data, featuriser=replace(data.featuriser, lexicons=lexicons), labels=labels or data.labels)
     centroids = [table.centroids for table in data.tables]
-    model = narrow_shape(pruned_shape(initial_model(config, data), config.prune), config.narrow_to)
+    model = in_final_shape(initial_model(config, data), config)
     _, parts = convert_tagger(model, data.featuriser, [], [["A"]], centroids)
     with_reference(ModelFile.of(quantize(product_quantize(parts), ["Ada", "flew", "1"]))).write(path)
 

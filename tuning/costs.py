@@ -9,7 +9,7 @@ from kerasner.config.settings import TaggerConfig
 from kerasner.features.centroids import GROUP
 from kerasner.models.tagger import TaggerModel
 from kerasner.network.component_layer import kernels_of
-from kerasner.training.shrinking.narrowing import narrowing_changes
+from kerasner.training.shrinking.shape import in_final_shape
 from kerasner.training.tagger.prepared import PreparedData
 
 _GRAPH_BYTES = 320_000
@@ -42,10 +42,7 @@ def exported_costs(model: TaggerModel, config: TaggerConfig, prepared: PreparedD
     Returns:
         The costs of the smaller model.
     """
-    changes = model.components.encoder.pruned(config.pruned_share) | narrowing_changes(
-        model, config.narrow_to
-    )
-    exported = model.reshaped(**changes) if changes else model
+    exported = in_final_shape(model, config)
     return Costs(_file_bytes(exported, prepared), _multiply_adds(exported) / 1000)
 
 

@@ -1,6 +1,6 @@
 """The settings of a run, in groups. A config is several groups together, and its keys are flat.
 
-docs/training.md lists them for users. The network's own settings stand beside its components, in `kerasner.network`.
+docs/settings.md lists them for users. The network's own settings stand beside its components, in `kerasner.network`.
 """
 
 from pathlib import Path

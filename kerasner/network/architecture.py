@@ -38,7 +38,7 @@ class Components:
 
 
 class Architecture(DecoderSettings, EncoderChoice, WordEmbedderSettings):
-    """The settings of all of a tagger's components, as flat keys. docs/training.md lists them."""
+    """The settings of all of a tagger's components, as flat keys. docs/settings.md lists them."""
 
     context: Annotated[Adjustable[bool], ValueFor(Case.FORMAT_1, False)] = True
     """Whether a word's uses in one document inform each other. See `kerasner.network.context`."""
