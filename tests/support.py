@@ -23,7 +23,7 @@ CASES = ROOT / "tests" / "cases"
 SHARED_DATA = ROOT.parent / "shared" / "data"
 KERASNER = [sys.executable, "-m", "kerasner"]
 
-TINY = {"vectors": "none", "units": 8, "char_filters": 8, "narrow_to": 0}
+TINY = {"vectors": "none", "layers": 1, "units": 8, "char_filters": 8, "narrow_to": 0}
 """Settings that train in a few seconds."""
 
 _AWKWARD = [
@@ -78,7 +78,7 @@ def demo_features(**settings):
     from kerasner.training.tagger.data import load_data
     from kerasner.training.tagger.prepared import prepare
 
-    config = TaggerConfig(**{"dataset": "demo", "vectors": ["none"]} | settings)
+    config = TaggerConfig(**{"dataset": "demo", "vectors": ["none"], "layers": 1} | settings)
     return config, prepare(config, load_data(config))
 
 

@@ -200,7 +200,12 @@ class AugmentationSettings(Settings):
 
     entity_sentences: _Searchable[Share] = 0.75
     """Sentences with entities are repeated, in place of others, until they make up this share."""
-    word_dropout: _Searchable[Share] = 0.05
+    word_dropout: Annotated[
+        _Searchable[Share],
+        ValueFor(Case.FORMAT_2, 0.05),
+        ValueFor(Case.FINE_TUNING, 0.05),
+        ValueFor(Case.ADDING_TYPES, 0.05),
+    ] = 0.08
     """The share of words that are looked up as unknown."""
     lower_case: _Searchable[Share] = 0.1
     """The share of sentences that are put in lower case."""
@@ -213,7 +218,7 @@ class AugmentationSettings(Settings):
 class FinishingSettings(Settings):
     """What happens to the tagger after its last epoch: it is made smaller, retrained and calibrated."""
 
-    prune: Annotated[_Design[Share], ValueFor(Case.FORMAT_1, 0.0), ValueFor(Case.FORMAT_2, 0.225)] = 0.225
+    prune: Annotated[_Design[Share], ValueFor(Case.FORMAT_1, 0.0), ValueFor(Case.FORMAT_2, 0.225)] = 0.5
     """The share of the encoder's units that are removed."""
     prune_stacks: Annotated[_Design[bool], ValueFor(Case.FORMAT_2, False)] = True
     """Whether an encoder of several layers is pruned too."""
@@ -224,7 +229,9 @@ class FinishingSettings(Settings):
         ValueFor(Case.REQUIRED_FOR_ADDING_TYPES, 0),
     ] = 62
     """The size to which the encoder's inputs are projected. With 0, the model is neither narrowed nor pruned."""
-    retraining: Annotated[_Design[NonNegativeFloat], ValueFor(Case.FORMAT_1, 0.0)] = 0.2
+    retraining: Annotated[
+        _Design[NonNegativeFloat], ValueFor(Case.FORMAT_1, 0.0), ValueFor(Case.FORMAT_2, 0.2)
+    ] = 0.3
     """The smaller model trains on for this share of the run's epochs."""
     prune_tolerance: _Design[NonNegativeFloat] = 1.0
     """If it is still more points of dev F1 behind than this, the full model is kept."""

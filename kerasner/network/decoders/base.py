@@ -26,7 +26,7 @@ class DecoderSettings(Settings):
     """Whether training scores whole sequences of tags, or each token by itself. Viterbi decodes both."""
     transitions: Annotated[
         Structural[bool | Literal["shared"]], ValueFor(Case.FORMAT_1, True), ValueFor(Case.FORMAT_2, False)
-    ] = False
+    ] = "shared"
     """Which transition scores are learnt: none, those that all types share, or one for every pair of tags."""
     confident_margin: PositiveFloat = 3.0
     """Unless all transitions are learnt, a token is O without any search if O beats every other tag by this much.

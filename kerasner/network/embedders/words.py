@@ -29,9 +29,15 @@ class WordEmbedderSettings(Settings):
     capitalisation: Structural[bool] = True
     """Whether a word's pattern of capitals is a feature."""
     highway_layers: Structural[NonNegativeInt] = 1
+    """The number of highway layers."""
     projection: Structural[NonNegativeInt] = 0
     """The size to which a last, linear layer reduces a word's vector, or 0 for no such layer."""
-    input_dropout: Annotated[Adjustable[Share], ValueFor(Case.ADDING_TYPES, 0.1)] = 0.25
+    input_dropout: Annotated[
+        Adjustable[Share],
+        ValueFor(Case.FORMAT_2, 0.25),
+        ValueFor(Case.FINE_TUNING, 0.25),
+        ValueFor(Case.ADDING_TYPES, 0.1),
+    ] = 0.3
     """The dropout rate on a word's features, before the highway layers."""
 
     @model_validator(mode="after")

@@ -18,14 +18,12 @@ class EncoderSettings(Settings):
     """The settings that the kinds of encoder have in common."""
 
     units: Annotated[Structural[PositiveInt], ValueFor(Case.FORMAT_1, 160), ValueFor(Case.FORMAT_2, 142)] = (
-        142
+        108
     )
     """The width of a layer. A recurrent encoder has this many units in each direction."""
-    layers: Annotated[Structural[PositiveInt], ValueFor(Case.FORMAT_2, 1)] = 1
+    layers: Annotated[Structural[PositiveInt], ValueFor(Case.FORMAT_2, 1)] = 2
     """How many layers are stacked."""
-    dropout: Annotated[
-        Adjustable[Share], ValueFor(Case.FORMAT_2, 0.45), ValueFor(Case.ADDING_TYPES, 0.25)
-    ] = 0.45
+    dropout: Annotated[Adjustable[Share], ValueFor(Case.ADDING_TYPES, 0.25)] = 0.45
     """The dropout rate on each layer's output."""
 
 

@@ -7,5 +7,7 @@ from kerasner.training.shrinking.narrowing import narrowing_changes
 
 def in_final_shape(model: TaggerModel, config: TaggerConfig) -> TaggerModel:
     """Give an untrained model that is pruned and narrowed as `config` says, or `model` itself if nothing changes."""
-    changes = model.components.encoder.pruned(config.pruned_share) | narrowing_changes(model, config.narrow_to)
+    changes = model.components.encoder.pruned(config.pruned_share) | narrowing_changes(
+        model, config.narrow_to
+    )
     return model.reshaped(**changes) if changes else model
