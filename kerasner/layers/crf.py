@@ -10,7 +10,7 @@ import tensorflow as tf
 from kerasner.layers import chain
 from kerasner.layers.masks import align_left
 from kerasner.layers.types import Shape, Tensor
-from kerasner.text.tags import is_legal_move
+from kerasner.text.tags import is_legal_transition
 
 
 @keras.saving.register_keras_serializable("kerasner")
@@ -76,7 +76,7 @@ class CRF(keras.layers.Layer):
         if not self.tags:
             return self.learnt_transitions()
         names = [*self.tags, "O"]
-        is_legal = np.array([[is_legal_move(a, b) for b in names] for a in names])
+        is_legal = np.array([[is_legal_transition(a, b) for b in names] for a in names])
         return tf.where(is_legal, self.learnt_transitions(), chain.IMPOSSIBLE)
 
     def log_likelihood(self, emissions: Tensor, tags: Tensor, lengths: Tensor) -> Tensor:

@@ -28,7 +28,7 @@ class GrownWeight(NamedTuple):
 
 
 class ComponentLayer(keras.layers.Layer):
-    """The Keras side of a component. It creates all of its weights when it is constructed."""
+    """The Keras side of a component, with the given `name`. It creates its weights when it is constructed."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name=name)
@@ -42,7 +42,7 @@ class ComponentLayer(keras.layers.Layer):
 
 
 def sublayers_of(layer: Any) -> list[Any]:
-    """Give the layers that a Keras layer holds directly, in the order in which it got them."""
+    """Give the layers that a Keras `layer` holds directly, in the order in which it got them."""
     return list(layer._flatten_layers(include_self=False, recursive=False))
 
 

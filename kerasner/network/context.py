@@ -79,7 +79,15 @@ def pooling_keys(words: Array, documents: Array, sentences: Array) -> Array:
 
 
 def find_repeats(candidates: Candidates, keys: Array) -> Repeats:
-    """Group the `candidates` by word, given the `pooling_keys` (tokens,) of all tokens."""
+    """Find the candidates that context can change, and group them by word.
+
+    Args:
+        candidates: The tokens that could be in an entity, with their emissions.
+        keys: (tokens,) The `pooling_keys` of all tokens.
+
+    Returns:
+        Those of the candidates that are not certainly O, and whose word is used more than once.
+    """
     is_doubtful = is_candidate(candidates.emissions, OUTSIDE_MARGIN)
     rows = ops.put(
         ops.full([ops.length(keys)], -1), ops.keep(candidates.tokens, is_doubtful), ops.nonzero(is_doubtful)
@@ -99,7 +107,7 @@ def find_repeats(candidates: Candidates, keys: Array) -> Repeats:
 
 
 def evidence(emissions: Array, repeats: Repeats) -> Array:
-    """Give the evidence (tags, repeats) from each repeat's other uses, given the candidates' `emissions`."""
+    """Give the evidence (tags, repeats) for each of the `repeats`, from the candidates' `emissions`."""
     chances, bounds = ops.softmax(ops.take(emissions, repeats.rows)), bounds_at(repeats.starts_word)
     # A word's sum is the difference of two running sums. In floats it would carry the rounding of other words.
     own, words = (chances * _FIXED_POINT).astype(np.int64), ops.cumsum(repeats.starts_word) - 1
@@ -114,7 +122,7 @@ def evidence(emissions: Array, repeats: Repeats) -> Array:
 
 
 def bonus(evidence: Array, weights: ContextWeights) -> Array:
-    """Give what the `evidence` (tags, repeats) adds to each repeat's emissions, as (repeats, tags)."""
+    """Map the `evidence` (tags, repeats) by the `weights` to what is added to the emissions, (repeats, tags)."""
     count = ops.length(evidence, 1)
     by_type = evidence[1:].reshape(4, -1, count).transpose(1, 0, 2)
     added = weights.own.transpose(2, 1, 0) @ by_type + weights.across.transpose(1, 0) @ by_type.sum(0)

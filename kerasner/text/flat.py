@@ -9,7 +9,13 @@ from numpy.typing import NDArray
 
 
 class Text(NamedTuple):
-    """Sentences laid end to end: token `i` is `words[tokens[i]]`, and each word is listed once."""
+    """Sentences laid end to end, with each distinct word listed once. Token `i` is `words[tokens[i]]`.
+
+    Attributes:
+        words: The distinct words, in the order in which they first occur.
+        tokens: (tokens,) Which word each token is.
+        lengths: (sentences,) The tokens in each sentence.
+    """
 
     words: list[str]
     tokens: NDArray[np.intp]
@@ -17,6 +23,7 @@ class Text(NamedTuple):
 
     @classmethod
     def of_tokens(cls, tokens: Sequence[str], lengths: Sequence[int] | NDArray[np.intp]) -> "Text":
+        """Make a text from all its `tokens`, end to end, and its sentences' `lengths`."""
         words = list(dict.fromkeys(tokens))
         numbers = dict(zip(words, range(len(words)), strict=True))
         index = np.fromiter(map(numbers.__getitem__, tokens), np.intp, len(tokens))
@@ -24,4 +31,5 @@ class Text(NamedTuple):
 
     @classmethod
     def of_sentences(cls, sentences: Sequence[Sequence[str]]) -> "Text":
+        """Make a text from `sentences`, each of which is a list of tokens."""
         return cls.of_tokens(list(chain.from_iterable(sentences)), list(map(len, sentences)))

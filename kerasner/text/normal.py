@@ -1,4 +1,4 @@
-"""Splitting tokens at digits, and the front end's spellings for callers that hold Python strings."""
+"""Splitting tokens at their digits, and normalising a word that is a Python string."""
 
 from collections.abc import Sequence
 
@@ -12,14 +12,20 @@ from kerasner.text.words import Words
 
 
 def normalise(word: str) -> str:
-    """Give one spelling for typographic variants, as `Words.normalised` does."""
+    """Give the one spelling that `word` shares with its typographic variants, as `Words.normalised` does."""
     return word if word.isascii() else Words.of([word]).normalised().strings()[0]
 
 
 def digit_parts(codes: Array, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
-    """Split tokens before and after each digit.
+    """Split tokens before and after each digit, as Chiu and Nichols do for OntoNotes. This is array code.
 
-    Give the parts' starts and ends, and the bounds of each token's parts.
+    Args:
+        codes: (characters,) The text's code points.
+        starts: (tokens,) Each token's first character.
+        ends: (tokens,) The character after its last. An empty token stays as one empty part.
+
+    Returns:
+        The parts' starts (parts,), their ends (parts,), and the bounds (tokens + 1,) of each token's parts.
     """
     bounds = bounds_of(ops.maximum(ends - starts, 1))
     owners, places = spread(bounds)
@@ -32,7 +38,14 @@ def digit_parts(codes: Array, starts: Array, ends: Array) -> tuple[Array, Array,
 
 
 def split_digits(words: Sequence[str]) -> tuple[list[str], list[int]]:
-    """Split words before and after each digit. Also give each word's first part, then the number of parts."""
+    """Do as `digit_parts` does, for Python strings.
+
+    Args:
+        words: The words.
+
+    Returns:
+        All their parts, end to end, and the bounds of each word's parts.
+    """
     codes, starts, ends = Words.of(words)
     starts, ends, firsts = digit_parts(np.append(codes, 0), starts, ends)
     return Words(codes, starts, ends).strings(), firsts.tolist()

@@ -14,7 +14,7 @@ _AS_BIOES = {"L": "E", "U": "S", "M": "I"}
 
 @lru_cache(maxsize=4096)
 def parse_tag(tag: str) -> tuple[str, str]:
-    """Give the prefix in capitals and the type, of `B-PER` or `PER-B`. A bare type has an empty prefix."""
+    """Split a `tag` such as `B-PER` or `PER-B` into its prefix, in capitals, and its type. A bare type has none."""
     if tag in ("O", "o", "0"):
         return "O", ""
     if match := _PREFIXED.fullmatch(tag):
@@ -25,7 +25,15 @@ def parse_tag(tag: str) -> tuple[str, str]:
 
 
 def detect_scheme(sentences: Iterable[Sequence[str]]) -> str:
-    """Name the scheme that the tags of a whole file follow."""
+    """Work out which tagging scheme a file follows.
+
+    Args:
+        sentences: The tags of each of its sentences.
+
+    Returns:
+        "BILOU", "BMES", "BIOES", "IOB2", "IOB1", "IO" or "no prefix". A file with B and I is IOB1 if more of its
+        entities start with I than with B.
+    """
     prefixes = set()
     opened_by = {"B": 0, "I": 0}
     for tags in sentences:
@@ -43,8 +51,16 @@ def detect_scheme(sentences: Iterable[Sequence[str]]) -> str:
     return "IO" if "I" in prefixes else "no prefix" if "" in prefixes else "IOB2"
 
 
-def decode(tags: Sequence[str], scheme: str) -> tuple[list[Span], list[int]]:
-    """Give the entities, read as conlleval reads them, and the positions of tags that break the scheme."""
+def read_tags(tags: Sequence[str], scheme: str) -> tuple[list[Span], list[int]]:
+    """Read the entities off one sentence's tags, as conlleval does: a tag that continues nothing starts an entity.
+
+    Args:
+        tags: The tags, in any of the usual spellings.
+        scheme: The file's scheme, from `detect_scheme`.
+
+    Returns:
+        The entities, and the positions of the tags that break the scheme.
+    """
     closes = scheme in ("BIOES", "BILOU", "BMES")
     spans: list[Span] = []
     faults = []

@@ -1,4 +1,4 @@
-"""From UTF-8 bytes to code points, and back."""
+"""From UTF-8 bytes to code points and back, as array code."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,13 @@ _PLACES = 64 ** np.arange(5)
 
 
 class Decoded(NamedTuple):
-    """A text's code points, with the offset of each and of the text's end in two other units."""
+    """A decoded text.
+
+    Attributes:
+        codes: (characters,) Its code points.
+        bytes: (characters + 1,) The offset in bytes of each character, and of the text's end.
+        utf16: (characters + 1,) The same offsets in UTF-16 code units.
+    """
 
     codes: Array
     bytes: Array
@@ -23,9 +29,16 @@ class Decoded(NamedTuple):
 
 
 def decode(data: Array) -> Decoded:
-    """Read bytes, given as integers.
+    """Decode UTF-8. A broken sequence or a stray byte becomes one U+FFFD, and surrogates are let through.
 
-    A broken sequence or a stray byte is one U+FFFD, and surrogates are let through.
+    A byte continues a character if it has the form 10xxxxxx and a lead byte within the last three promises it. Every
+    other byte starts a character. The characters beyond ASCII are then assembled from their bytes, all at once.
+
+    Args:
+        data: (bytes,) The bytes, as integers.
+
+    Returns:
+        The code points, with their offsets.
     """
 
     def beyond_ascii() -> Decoded:
@@ -48,7 +61,7 @@ def decode(data: Array) -> Decoded:
 
 
 def encode(codes: Array) -> tuple[Array, Array]:
-    """Give the UTF-8 bytes of code points, and the bounds of each one's."""
+    """Give the UTF-8 bytes (bytes,) of `codes` (characters,), and the bounds (characters + 1,) of each one's bytes."""
     sizes = sum((codes >= first).astype(np.int64) for first in _FIRST_OF_SIZE[1:].tolist())
     owners, places = spread(bounds_of(sizes))
     size = ops.take(sizes, owners)

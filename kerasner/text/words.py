@@ -20,7 +20,13 @@ _SYLLABLES, _LEADS, _VOWELS, _FINALS = 0xAC00, 0x1100, 0x1161, 0x11A7
 
 
 class Words(NamedTuple):
-    """Words as stretches of an array of code points. Every method but `of` and `strings` is array code."""
+    """A list of words, held as stretches of one array of code points. Every method but `of` and `strings` is array code.
+
+    Attributes:
+        codes: (characters,) Code points. They may include characters that belong to no word.
+        starts: (words,) Each word's first character.
+        ends: (words,) The character after its last.
+    """
 
     codes: Array
     starts: Array
@@ -28,19 +34,19 @@ class Words(NamedTuple):
 
     @classmethod
     def of(cls, words: Sequence[str]) -> "Words":
-        """Take words from Python."""
+        """Take `words` that are Python strings."""
         bounds = bounds_of(np.fromiter(map(len, words), np.int64, len(words)))
         return cls(code_points("".join(words)), bounds[:-1], bounds[1:])
 
     @classmethod
     def joined(cls, lists: Sequence["Words"]) -> "Words":
-        """Give several lists of words as one."""
+        """Give several `lists` of words as one, in order."""
         offsets = accumulate(ops.length(words.codes) for words in lists[:-1])
         moved = (cls(w.codes, w.starts + at, w.ends + at) for w, at in zip(lists[1:], offsets, strict=True))
         return cls(*(ops.concat([*parts]) for parts in zip(lists[0], *moved, strict=True)))
 
     def select(self, numbers: Array) -> "Words":
-        """Give some of the words, laid end to end with no other characters."""
+        """Give the words with these `numbers` (count,), laid end to end with no other characters."""
         starts = ops.take(self.starts, numbers)
         bounds = bounds_of(ops.take(self.ends, numbers) - starts)
         owners, places = spread(bounds)
@@ -104,7 +110,7 @@ class Words(NamedTuple):
         return zeroed.keeping(~(digit & before(digit) & self.is_inner))
 
     def keeping(self, flags: Array) -> "Words":
-        """Give the words with only the flagged characters."""
+        """Give the words with only those characters whose `flags` (characters,) are true."""
         return self._with(ops.keep(self.codes, flags), flags)
 
     @property

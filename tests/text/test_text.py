@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kerasner.text.pieces import PIECE, cut_document, cut_sentences
-from kerasner.text.schemes import decode, detect_scheme
+from kerasner.text.schemes import detect_scheme, read_tags
 from kerasner.text.tags import from_iob2, to_iob2
 from kerasner.text.tokens import Tokenizer
 from support import ANY_TEXT, demo_sentences
@@ -139,4 +139,4 @@ def test_spans_agree_with_seqeval_and_survive_tags(tags):
 
     spans = from_iob2(tags)
     assert [(label, start, end - 1) for start, end, label in spans] == get_entities(tags)
-    assert decode(tags, detect_scheme([tags]))[0] == spans == from_iob2(to_iob2(spans, len(tags)))
+    assert read_tags(tags, detect_scheme([tags]))[0] == spans == from_iob2(to_iob2(spans, len(tags)))

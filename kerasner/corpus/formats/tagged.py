@@ -9,7 +9,7 @@ from kerasner.corpus.formats.unknowns import UNKNOWN, as_unknown, is_unknown
 from kerasner.corpus.partial import mark_unknown
 from kerasner.corpus.types import Corpus, Document, Note, Place, Sentence, Unknown
 from kerasner.errors import KerasnerError
-from kerasner.text.schemes import decode, detect_scheme, parse_tag
+from kerasner.text.schemes import detect_scheme, parse_tag, read_tags
 from kerasner.text.tags import Span
 
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*:")
@@ -35,7 +35,7 @@ def to_corpus(part: Part) -> Corpus:
     corpus = Corpus([], part.format, part.scheme or scheme, part.notes)
     document, is_partial = None, _dash_is_unknown(part, spellings)
     for row, row_tags in zip(rows, tags, strict=True):
-        spans, faults = decode(row_tags, scheme)
+        spans, faults = read_tags(row_tags, scheme)
         unknown = [*row.unknown, *(as_unknown(*span) for span in spans if is_unknown(span.label))]
         spans = [span for span in spans if not is_unknown(span.label)]
         if is_partial and UNKNOWN in row.tags:

@@ -18,5 +18,5 @@ DECODERS: dict[bool | str, type[Decoder]] = {
 
 
 def decoder_for(settings: DecoderSettings, heads: int) -> Decoder:
-    """Give the decoder that `settings` choose, with this many output layers."""
+    """Give the decoder that `settings` choose, with as many output layers as `heads` says."""
     return DECODERS[settings.transitions](settings, heads)

@@ -45,7 +45,10 @@ class DecoderLayer(ComponentLayer):
         return self.crf.tags
 
     def call(self, states: Tensor) -> Tensor:
-        """Score each tag. As in Chiu and Nichols, several output layers' log-probabilities are added."""
+        """Score each tag from the encoder's `states` (..., input_size), to give (..., tags).
+
+        As in Chiu and Nichols, the log-probabilities of several output layers are added.
+        """
         if len(self.heads) == 1:
             return self.heads[0](states)
         groups = zip(self.heads, tf.split(states, len(self.heads), axis=-1), strict=True)

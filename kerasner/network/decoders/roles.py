@@ -65,7 +65,7 @@ def is_candidate(emissions: Array, margin: Array) -> Array:
 
 
 def role_order(types: int) -> Array:
-    """Give Keras's number of each tag (1 + 4 * types,), in the order O, every B, every I, every E, every S."""
+    """Give Keras's number of each tag (1 + 4 * `types`,), in the order O, every B, every I, every E, every S."""
     tags = bioes_tags(map(str, range(types)))
     return np.array(
         [tags.index("O"), *(tags.index(f"{role}-{number}") for role in "BIES" for number in range(types))]
@@ -73,7 +73,15 @@ def role_order(types: int) -> Array:
 
 
 def type_if(types: int, *roles: int) -> Array:
-    """Give a table (tags,) that holds each tag's type, counted from 1, if it has one of the `roles`, and else 0."""
+    """Make a table that says which tags have some roles.
+
+    Args:
+        types: The number of entity types.
+        roles: Any of `B`, `I`, `E` and `S`.
+
+    Returns:
+        (tags,) Each tag's type, counted from 1, if it has one of the roles, and else 0.
+    """
     role, kind = np.divmod(np.arange(-1, 4 * types), types)
     return np.isin(role, roles) * (kind + 1)
 
@@ -103,5 +111,5 @@ def fixed_point_logs(factors: Array) -> Array:
 
 
 def probability_of(logarithms: Array) -> Array:
-    """Turn sums of `fixed_point_logs` into float32 probabilities of at most 1."""
+    """Turn `logarithms` that are sums of `fixed_point_logs` into float32 probabilities of at most 1."""
     return ops.exp(ops.minimum(logarithms.astype(np.float32) / _FIXED_POINT, 0.0))

@@ -11,7 +11,7 @@ from kerasner.network.embedders.base import MATCH_CODES
 
 
 def embedding_table(rows: int, size: int, name: str) -> Any:
-    """Build an embedding table (rows, size) whose values start from the standard normal distribution."""
+    """Build an embedding table (`rows`, `size`) called `name`, which starts from the standard normal distribution."""
     table = keras.layers.Embedding(rows, size, keras.initializers.RandomNormal(stddev=1.0), name=name)
     table.build()
     return table
@@ -43,7 +43,7 @@ class EmbedderLayer(ComponentLayer):
         self.built = True
 
     def embed_words(self, inputs: dict[str, Tensor], training: bool) -> Tensor:
-        """Give a vector for each distinct word of a batch, as (words, word_size)."""
+        """Give a vector (words, word_size) for each distinct word of a batch's `inputs`, with dropout if `training`."""
         raise NotImplementedError
 
     def call(self, inputs: dict[str, Tensor], training: bool = False) -> Tensor:

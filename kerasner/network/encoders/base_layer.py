@@ -41,7 +41,16 @@ class EncoderLayer(ComponentLayer):
         self.output_size = output_size
 
     def call(self, inputs: Tensor, lengths: Tensor, training: bool = False) -> Tensor:
-        """Give the states (batch, steps, output_size)."""
+        """Read a batch of sentences.
+
+        Args:
+            inputs: (batch, steps, size) Each token's vector. The padding, on the right, holds arbitrary vectors.
+            lengths: (batch,) The tokens in each sentence.
+            training: Whether dropout is applied.
+
+        Returns:
+            The states (batch, steps, output_size).
+        """
         raise NotImplementedError
 
     def initialise(self) -> None:
@@ -56,7 +65,11 @@ class EncoderLayer(ComponentLayer):
         return b""
 
     def prunable_states(self, inputs: Tensor, lengths: Tensor) -> tuple[list[Tensor], Tensor]:
-        """Give the states (batch, steps, units) of each group of units that is pruned by itself, and the output."""
+        """Read `inputs` and `lengths` as `call` does, without dropout, and show what pruning needs to measure.
+
+        Returns:
+            The states (batch, steps, units) of each group of units that is pruned by itself, and the layer's output.
+        """
         raise NotImplementedError
 
     def prune(

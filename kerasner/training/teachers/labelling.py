@@ -18,7 +18,6 @@ from kerasner.corpus.types import (
 )
 from kerasner.documents.sentences import read_sentences, read_texts
 from kerasner.errors import KerasnerError
-from kerasner.text.schemes import decode
 from kerasner.text.tokens import Tokenizer
 from kerasner.training.data import TrainingData, load_labelled
 from kerasner.training.teachers.spacy_teacher import is_spacy_pipeline, spacy_entities
