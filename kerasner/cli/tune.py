@@ -28,8 +28,18 @@ def command(
     epochs: options.Epochs = None,
     vectors: options.Vectors = None,
     lexicons: options.Lexicons = None,
-    space: Annotated[str, Option(help="default, chiu-conll2003, chiu-ontonotes or a TOML file.")] = "default",
-    rounds: Annotated[str, Option(help="A list of random, swarm, bayesian and hyperband.")] = "random,swarm",
+    space: Annotated[
+        str,
+        Option(
+            help="The ranges to search: default, a TOML file, or Chiu and Nichols' chiu-conll2003 or chiu-ontonotes."
+        ),
+    ] = "default",
+    rounds: Annotated[
+        str,
+        Option(
+            help="The methods to run in turn, with commas: random, swarm (particle swarm), bayesian, hyperband."
+        ),
+    ] = "random,swarm",
     trials: Annotated[
         int | None, Option(min=1, help="Trials in each round. Default: 20, or no limit with --budget.")
     ] = None,
@@ -42,9 +52,12 @@ def command(
     early_stopping: Annotated[bool, Option(help="Stop trials that are far behind the others.")] = True,
     max_size: Annotated[str | None, Option(help="The largest model file, such as 5MB.")] = None,
     max_cost: Annotated[
-        float | None, Option(min=0, help="The most tagging may cost, in thousand multiply-adds a word.")
+        float | None,
+        Option(min=0, help="The highest cost of tagging, in thousands of multiply-adds for a word."),
     ] = None,
-    workers: Annotated[int, Option(min=0, help="Trials at a time on this machine.")] = 1,
+    workers: Annotated[
+        int, Option(min=0, help="Trials at a time on this machine. With 0, only workers that join run any.")
+    ] = 1,
     listen: Annotated[str | None, Option(metavar="[HOST:]PORT", help="Let other workers join.")] = None,
     join: Annotated[
         str | None, Option(metavar="[HOST:]PORT", help="Run trials for the search that listens there.")
@@ -65,6 +78,7 @@ def command(
         tag_column=tag_column, keep_empty=keep_empty, seed=seed, epochs=epochs, vectors=vectors,
         lexicons=lexicons,
     )  # fmt: skip
+    # A search keeps its own record of its settings, so `run_search` resumes it, and not this function.
     config, folder = config_and_folder(
         TaggerConfig, settings | {"train_on_dev": False}, output=output, resume=False,
         preset=preset or ranges.preset, file=file, assignments=assignments, suffix="-search",
@@ -73,20 +87,23 @@ def command(
         rounds=rounds, trials=trials, budget=budget, finalists=finalists, seeds=seeds, fresh_swarm=fresh_swarm,
         early_stopping=early_stopping, max_size=max_size, max_cost=max_cost,
     )  # fmt: skip
-    config = within_size(config, plan)
+    config = within_size(config, plan)  # This lowers the room for word vectors, if there is a --max-size.
     if join:
         work_for(_address(join), config, workers)
         return
     address = _address(listen) if listen else None
     search = run_search(config, ranges, plan, folder, workers=workers, listen=address, resume=resume)
-    print_table(["finalist", "dev F1"], [[show_settings(values), f1] for values, f1 in search.finalists])
+    print_table(
+        ["finalist", "dev F1"], [[show_settings(values), spread] for values, spread in search.finalists]
+    )
     print()
+    # The Pareto frontier holds the trials that score higher than every cheaper trial.
     rows = [
         [show_settings(r.settings), f"{100 * r.f1:.2f}", f"{r.cost:.0f}", f"{r.bytes / 1e6:.1f}"]
         for r in search.frontier
     ]
     print_table(["frontier", "dev F1", "cost", "MB"], rows)
-    if search.verdict:
+    if search.verdict:  # whether the winner beats the default settings
         print(f"\n{printable(search.verdict)}")
     say(f"wrote {folder / 'best.toml'} and {folder / 'report.html'}")
 

@@ -1,4 +1,7 @@
-"""From words to character ids and capitalisation classes."""
+"""From words to character ids and capitalisation classes.
+
+*Array code* runs on NumPy in training, and is traced into the ONNX graph at export. See `kerasner.arrays`.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -21,6 +24,7 @@ ALL_CAPITALS, INITIAL_CAPITAL, LOWER_CASE, MIXED_CASE, NO_CASE = range(5)
 CASE_CLASSES = 5
 _MAX_ALPHABET = 4000
 _LAST_ACCENTED = 0x22FF
+"""Accents are taken off characters up to here, which covers Latin, Greek and Cyrillic, and signs such as ≠."""
 _LOWER_CASE_WEIGHT = 2**32
 
 
@@ -37,14 +41,21 @@ def case_classes(words: Words) -> Array:
     Returns:
         `ALL_CAPITALS`, `INITIAL_CAPITAL`, `LOWER_CASE`, `MIXED_CASE` or `NO_CASE` for each word, as (words,).
     """
-    types = look_up("type", words.codes)
-    # One sum counts both: lower-case letters in its high bits, and capitals in its low ones.
-    counts = sums_between(ops.take(np.array([1, _LOWER_CASE_WEIGHT, 0, 0]), types), words.starts, words.ends)
-    first = ops.take(ops.concat([types, [OTHER]]), words.starts)
-    # This is 0 for no capital, 1 for a single one at the start, and else 2.
-    uppers = ops.minimum((counts & _LOWER_CASE_WEIGHT - 1) * ops.take(np.array([1, 2, 2, 2]), first), 2)
-    classes = np.array([NO_CASE, ALL_CAPITALS, ALL_CAPITALS, LOWER_CASE, INITIAL_CAPITAL, MIXED_CASE])
-    return ops.take(classes, 3 * (counts >= _LOWER_CASE_WEIGHT).astype(np.int64) + uppers)
+    types, is_upper_type = look_up("type", words.codes), np.arange(CHARACTER_TYPES) == UPPER
+    weights = is_upper_type + _LOWER_CASE_WEIGHT * (np.arange(CHARACTER_TYPES) == LOWER)
+    counts = sums_between(ops.take(weights, types), words.starts, words.ends)
+    capitals, has_lower_case = counts & (_LOWER_CASE_WEIGHT - 1), counts >= _LOWER_CASE_WEIGHT
+    # The added type is there for a last word that is empty.
+    first_type = ops.take(ops.concat([types, [OTHER]]), words.starts)
+    # Capitals count double unless the word starts with one, so only a single initial capital gives 1.
+    pattern = ops.minimum(capitals * ops.take(np.where(is_upper_type, 1, 2), first_type), 2)
+    classes = np.array(
+        [
+            [NO_CASE, ALL_CAPITALS, ALL_CAPITALS],  # without a lower-case letter, for each pattern
+            [LOWER_CASE, INITIAL_CAPITAL, MIXED_CASE],  # with one
+        ]
+    )
+    return ops.take(classes.ravel(), 3 * has_lower_case.astype(np.int64) + pattern)
 
 
 @dataclass(frozen=True)
@@ -89,7 +100,7 @@ class Alphabet:
         """Replace the characters of words with their ids. This is array code.
 
         Args:
-            words: Normalised words.
+            words: Words after `Words.normalised`, which gives typographic variants one spelling.
 
         Returns:
             The same words, with ids in place of code points in `codes`.
@@ -99,13 +110,14 @@ class Alphabet:
             near = ops.take(self._ids, ops.minimum(codes, len(self._ids) - 1))
             return ops.where(near > 0, near, 1 + look_up("type", codes))
 
+        # `for_each` turns `ids` into one look-up where the text is known to be ASCII.
         return words._replace(codes=for_each(ids, words.codes))
 
     def grid(self, spelled: Words) -> Array:
         """Pad words into the matrix that the character CNN reads. This is array code.
 
         Args:
-            spelled: The result of `spell`. At least one of the words must have a character.
+            spelled: The result of `spell`. The words may all be empty, but `codes` may not.
 
         Returns:
             The ids as (positions, words), with `PADDING` after the end of each word. `positions` is the length of
@@ -113,9 +125,11 @@ class Alphabet:
         """
         sizes = ops.minimum(spelled.sizes, self.max_length)
         positions = ops.arange(ops.maximum(sizes.max(), 1))[:, None]
+        # The second half of the positions reads the end of a long word, and so skips its middle.
         is_tail = positions >= self.max_length - self.max_length // 2
         skipped = is_tail.astype(np.int64) * (spelled.sizes - sizes)
         inside = (positions < sizes).astype(np.int64)
+        # Past a word's end, the first `inside` keeps the index in range, and the second writes `PADDING`.
         return ops.take(spelled.codes, (spelled.starts + positions + skipped) * inside) * inside
 
     @cached_property
@@ -124,5 +138,6 @@ class Alphabet:
         known = code_points(self.characters)
         codes = np.arange(max(known.max(initial=0), _LAST_ACCENTED) + 2)
         ids = ops.put(0 * codes, known, np.arange(len(known)) + 1 + CHARACTER_TYPES)
+        # "to_bare" is what to add to a code point to take its accent off.
         bare = ids[np.minimum(codes + look_up("to_bare", codes), codes[-1])]
         return np.append(np.where(ids > 0, ids, bare)[:-1], 0)

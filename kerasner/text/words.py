@@ -20,7 +20,7 @@ _SYLLABLES, _LEADS, _VOWELS, _FINALS = 0xAC00, 0x1100, 0x1161, 0x11A7
 
 
 class Words(NamedTuple):
-    """A list of words, held as stretches of one array of code points. Every method but `of` and `strings` is array code.
+    """Words as stretches of one array of code points. Every method but `of` and `strings` is array code.
 
     Attributes:
         codes: (characters,) Code points. They may include characters that belong to no word.

@@ -16,7 +16,7 @@ from kerasner.export.int8 import quantize
 from kerasner.modelfile.model_file import ModelFile
 from kerasner.training.tagger.trainer import TaggerTrainer, initial_model
 from kerasner.tuning import rounds
-from kerasner.tuning.costs import file_bytes, tagging_cost
+from kerasner.tuning.costs import exported_costs
 from kerasner.tuning.display import search_report, verdict_on_defaults
 from kerasner.tuning.rounds import RoundsOracle
 from kerasner.tuning.space import SPACES, Space
@@ -245,12 +245,13 @@ def test_tuning_from_python_keeps_to_its_limits_and_away_from_a_proxy(tmp_path, 
 
 def test_a_trial_s_costs_are_those_of_its_exported_file():
     config, prepared = demo_features(
-        units=10, char_filters=6, highway_layers=0, capitalisation=False, calibrate=False
+        units=10, char_filters=6, highway_layers=0, capitalisation=False, calibrate=False, narrow_to=0
     )
     model = initial_model(config, prepared)
+    costs = exported_costs(model, config, prepared)
     lstms, output, characters = 2 * (56 + 10) * 40, 20 * 17, 3 * 25 * 6
-    assert tagging_cost(model) == pytest.approx((lstms + output + 0.2 * 7 * characters) / 1000)
+    assert costs.cost == pytest.approx((lstms + output + 0.2 * 7 * characters) / 1000)
     finished = TaggerTrainer(config, prepared, model).finished_model()
     _, parts = convert_tagger(finished, prepared.featuriser, [], [["Oslo"]])
     size = len(ModelFile.of(quantize(parts, ["Oslo"])).to_bytes())
-    assert size < file_bytes(model, prepared) < size + 120_000
+    assert size < costs.bytes < size + 120_000

@@ -1,4 +1,7 @@
-"""The Keras layers of the decoders whose transitions do not depend on the entity types."""
+"""The Keras side of the two decoders in `linear`, whose decoding time is linear in the number of entity types.
+
+Both use `LinearDecoderLayer`. One gives it a CRF that learns nothing, and the other a `SharedTransitionsCRF`.
+"""
 
 import numpy as np
 import tensorflow as tf
@@ -12,11 +15,11 @@ _TOKEN_LOSS_SHARE = 0.3
 
 
 class LinearDecoderLayer(DecoderLayer):
-    """A decoder whose emissions are meaningful by themselves.
+    """A decoder layer in which the softmax of a token's emissions is by itself the probability of its tags.
 
     The CRF's loss alone would let a token's scores drift, as long as its neighbours' made up for it. So a share of the
-    loss is each token's own cross-entropy. Decoding relies on that to skip the tokens that are surely O, and document
-    context relies on it to pool each word's probabilities.
+    loss is each token's own cross-entropy. Two things in the exported graph rely on that. Decoding skips the tokens that
+    are surely O, and `kerasner.network.context` averages a word's probabilities over its uses in a document.
     """
 
     def sequence_loss(self, emissions: Tensor, targets: Tensor, lengths: Tensor) -> Tensor:
@@ -31,18 +34,28 @@ class LinearDecoderLayer(DecoderLayer):
         return tf.nn.softmax(emissions)
 
     def start_from_counts(self, counts: NDArray[np.intp]) -> None:
-        """Start the biases from the tags' log-frequencies, which a full transition matrix would quickly learn."""
+        """Start the output biases from the log-frequencies of the tags, given their `counts` (tags,).
+
+        These CRFs have no transition matrix that could learn how common each tag is, so the biases must. If there are several
+        output layers their scores are added, so the first one's bias is enough.
+        """
         self.heads[0].bias.assign(np.log((counts + 1) / (counts.max() + 1)))
 
 
 class SharedTransitionsCRF(CRF):
-    """A CRF over BIOES `tags` whose one weight is the score of an entity that directly follows another."""
+    """A CRF over BIOES `tags` whose one weight is the score of an entity that directly follows another.
+
+    `CRF.transition_matrix` still rules out the transitions that BIOES forbids.
+    """
 
     def build(self, input_shape: Shape) -> None:
         """Make that score, which starts at 0."""
         self.adjacency = self.add_weight((), "zeros", name="adjacency")
 
     def learnt_transitions(self) -> Tensor:
-        """Give (tags + 1, tags + 1), with that score from each E and S to each B and S."""
+        """Give (tags + 1, tags + 1), with that score from each E and S to each B and S, and else 0.
+
+        The last row is the start of a sentence and the last column its end, which both behave like O.
+        """
         closes, opens = ([tag[0] in roles for tag in (*self.tags, "O")] for roles in ("ES", "BS"))
         return self.adjacency * np.outer(closes, opens).astype(np.float32)

@@ -1,22 +1,28 @@
-"""The Viterbi algorithm for a CRF whose transitions do not depend on the types, as array code.
+"""The Viterbi algorithm for a CRF whose transitions do not depend on the types, as array code (see `kerasner.arrays`).
 
-It finds the same path as the textbook algorithm, and departs from it in three ways, all for speed.
+The tags are ordered by role: O, then B of every type, every I, every E and every S. For speed, the algorithm departs
+from the textbook in three ways. Only the first is an approximation.
 
-1. Tokens that are no candidates are O. That cuts a text into short *runs* of candidates, which are independent.
+1. Only *candidates* are decoded: the tokens at which O does not win by a wide margin. All others are taken for O. Export
+   checks the margin against exact decoding. This cuts a text into short *runs* of candidates, which are independent.
 2. If the tokens' own best tags form a legal path that no transition score could overturn, it is the best path.
    That is so in nearly all runs, and only the others are searched.
-3. The search keeps one score for each type, not for each pair of tags. Between two tokens, a path is inside an entity
-   of some type k, or it has just ended one, or it has just passed an O. With a score a for adjacent entities:
+3. The search does work for each type, not for each pair of tags. After token t, a path is inside an entity of some type
+   k, or it has just ended one, or it has just passed an O. With emissions e, and a score a for adjacent entities:
 
        inside[t, k] = max(opener[t - 1] + e[t, B-k], inside[t - 1, k] + e[t, I-k])
        ended[t]     = maxₖ max(opener[t - 1] + e[t, S-k], inside[t - 1, k] + e[t, E-k])
        outside[t]   = max(outside[t - 1], ended[t - 1]) + e[t, O]
        opener[t]    = max(outside[t], ended[t] + a)
 
-   `opener` is the best score from which the next token could open an entity. It is subtracted from all the others at
-   each step. The same recurrence runs backward, so no back-pointers are needed: the best path is inside an entity
-   between two tokens wherever the forward and backward `inside` add up to more than any alternative does.
+   `opener` is the best score from which the next token could open an entity. At each step it is subtracted from all four,
+   so it is always 0 and needs no storing, and a run's scores do not depend on the runs before it.
+
+   The same recurrence also runs backward, so no back-pointers are needed. The best path links two tokens within an
+   entity wherever the forward and backward `inside` add up to more than any alternative does.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,6 +45,8 @@ from kerasner.network.decoders.roles import (
     type_if,
 )
 
+_SMALLEST_CHANCE = float(np.exp(LOWEST_LOG_ODDS))
+
 
 def decode_runs(
     candidates: Candidates, sentences: Array, types: int, recall: Array, adjacency: Array | None = None
@@ -49,31 +57,42 @@ def decode_runs(
         candidates: The tokens that could be in an entity, with their emissions.
         sentences: (sentences + 1,) The bounds of the sentences, in tokens. No run crosses one.
         types: The number of entity types.
-        recall: A scalar that is taken off the score of O while the best path is sought.
+        recall: The setting of that name: a scalar that is taken off the score of O while the best path is sought.
         adjacency: The scalar score that a path gets for each entity that directly follows another, if there is one.
 
     Returns:
         The entities, with their probabilities.
     """
     tokens, emissions = candidates
-    # These have an entry for the gap before each candidate, and one for the gap after the last.
-    token_after, end_before = ops.concat([tokens, [-1]]), ops.concat([[-1], tokens + 1])
-    starts_sentence = ops.put(ops.full([sentences[-1] + 1], False), sentences, True)
-    is_edge = ops.take(starts_sentence, token_after) | (token_after > end_before)
-    runs, edges = ops.nonzero(is_edge), is_edge.astype(np.int64)
+    is_run_edge, token_after_previous = _run_edges(tokens, sentences)
+    run_bounds, edges = ops.nonzero(is_run_edge), is_run_edge.astype(np.int64)
+    # 0 inside a run, 1 at its first token, 2 at its last, and 3 if the token is the whole run.
     allowed, place_in_run = _allowed_tags(types), edges[:-1] + 2 * edges[1:]
 
-    adjustments = IMPOSSIBLE * (1 - allowed) - recall * np.eye(1, 1 + 4 * types, dtype=np.float32)
-    tags = _best_tags(emissions + ops.take(adjustments, place_in_run), runs, edges, types, adjacency)
+    is_o = (np.arange(1 + 4 * types) == 0).astype(np.float32)
+    scores = emissions + ops.take(IMPOSSIBLE * (1 - allowed) - recall * is_o, place_in_run)
+    tags = _best_tags(scores, run_bounds, edges, types, adjacency)
     starts, ends, found = spans_of(tags, types)
 
-    chances = ops.clip(ops.softmax(emissions), float(np.exp(LOWEST_LOG_ODDS)), 1) * ops.take(
-        allowed, place_in_run
+    # `linear_probabilities` explains why an entity's probability is a product over its tokens and the rest of its run.
+    chances = ops.clip(ops.softmax(emissions), _SMALLEST_CHANCE, 1) * ops.take(allowed, place_in_run)
+    for_own_entity, for_earlier_ones = log_factors(chances, run_bounds, edges, types, tags, adjacency)
+    run_ends = ops.take(run_bounds, ops.take(ops.cumsum(edges), starts))
+    logarithms = sums_between(for_own_entity, starts, ends) + sums_between(for_earlier_ones, ends, run_ends)
+    return Entities(
+        ops.take(tokens, starts), ops.take(token_after_previous, ends), found, probability_of(logarithms)
     )
-    within, after = log_factors(chances, runs, edges, types, tags, adjacency)
-    run_ends = ops.take(runs, ops.take(ops.cumsum(edges), starts))
-    scores = probability_of(sums_between(within, starts, ends) + sums_between(after, ends, run_ends))
-    return Entities(ops.take(tokens, starts), ops.take(end_before, ends), found, scores)
+
+
+def _run_edges(tokens: Array, sentences: Array) -> tuple[Array, Array]:
+    """Look at the gap before each candidate, and at the gap after the last. Both results are (candidates + 1,).
+
+    The first says whether a run starts or ends in each gap. The second is the token after the candidate on its left.
+    """
+    next_token, token_after_previous = ops.concat([tokens, [-1]]), ops.concat([[-1], tokens + 1])
+    # The index -1 reads the end of the text, which is a bound of a sentence, so the last gap is always an edge.
+    is_sentence_bound = ops.put(ops.full([sentences[-1] + 1], False), sentences, True)
+    return ops.take(is_sentence_bound, next_token) | (next_token > token_after_previous), token_after_previous
 
 
 def _allowed_tags(types: int) -> Array:
@@ -101,8 +120,9 @@ def _best_tags(scores: Array, runs: Array, edges: Array, types: int, adjacency: 
 def _adjacency_could_matter(scores: Array, types: int, adjacency: Array) -> Array:
     """Flag each token at which the score for adjacent entities could make another path beat the tokens' own best tags.
 
-    A negative score matters only where those tags are adjacent entities. A positive one could pay for changing the
-    tags on both sides of a gap. A changed token has two gaps, so it may cost up to twice that score.
+    A negative score matters only where those tags are adjacent entities. A positive one could outweigh what is lost
+    by making the token on the left of a gap close an entity, and the one on its right open one. A changed token may earn
+    the score in both of its gaps, so only a loss of more than twice the score rules that out.
     """
     best = scores.max(1)
     closing = scores[:, 1 + E * types :].max(1)
@@ -114,42 +134,53 @@ def _search(scores: Array, starts_run: Array, types: int, adjacency: Array | Non
     """Run the recurrence of this module's docstring over `scores` (tokens, tags), and give the best tags (tokens,)."""
 
     def step(
-        inside: Array,
-        closed: Array,
-        opens: Array,
-        continues: Array,
-        closes: Array,
-        o: Array,
-        s: Array,
-        a: Array,
+        inside: Array, between: Array, b: Array, i: Array, e: Array, o: Array, s: Array, a: Array
     ) -> list[Array]:
-        # `closed` is max(outside, ended). Like `inside`, it is relative to `opener`.
-        ended, outside = ops.maximum((inside + closes).max(1, keepdims=True), s), closed + o
+        """Take one token in every lane. `between` is max(outside, ended), and `opener` is 0.
+
+        `inside` and the scores for B, I and E are (lanes, types). The others are (lanes, 1), and `s` is the best S.
+        """
+        ended, outside = ops.maximum((inside + e).max(1, keepdims=True), s), between + o
         opener = ops.maximum(outside, ended + a)
-        relative = ops.concat([ops.maximum(opens, inside + continues), ended, outside], 1) - opener
-        state = [relative[:, :types], relative[:, types:].max(1, keepdims=True)]
-        return [*state, ops.concat([relative, outside], 1)]
+        relative = ops.concat([ops.maximum(b, inside + i), ended, outside], 1) - opener
+        return [
+            relative[:, :types],
+            relative[:, types:].max(1, keepdims=True),
+            ops.concat([relative, outside], 1),
+        ]
 
     o, singles = scores[:, :1], scores[:, 1 + S * types :]
     s, edges = singles.max(1, keepdims=True), ops.concat([starts_run, [1]])
+    # Each pair is what the forward pass reads, and what the backward pass reads.
     extras = [(o, o), (s, s), adjacency_within_runs(edges, np.float32(0) if adjacency is None else adjacency)]
-    start = [[IMPOSSIBLE] * types, [0]]
-    left, right = in_both_directions(step, start, scores, bounds_at(starts_run > 0), types, extras)
-    ended, outside, outside_before_scaling = (
-        types,
-        types + 1,
-        types + 2,
-    )  # the columns after those of `inside`
+    first_state = [[IMPOSSIBLE] * types, [0]]
+    passes = in_both_directions(step, first_state, scores, bounds_at(starts_run > 0), types, extras)
+    forward, backward = (_Pass(rows[:, :types], *(rows[:, types + n] for n in range(3))) for rows in passes)
 
-    # Between each token and the next: the best path that links them within an entity, against the best that does not.
-    closed_on_the_right = ops.maximum(right[1:, ended], right[1:, outside])
-    unlinked = ops.maximum(left[:-1, ended], left[:-1, outside] + closed_on_the_right)
-    links = ops.pad(left[:-1, :types] + right[1:, :types] - unlinked[:, None], 0, 1, 1, IMPOSSIBLE)
-    is_linked = links.max(1) > 0
-    follows, leads = is_linked[:-1], is_linked[1:]
-    # All of an entity takes the type of its first link, so that a tie between types cannot split it.
-    link_types = ops.take(ops.keep(links[1:].argmax(1), ~follows), ops.cumsum(~follows) - 1)
-    linked_tags = 1 + ops.where(follows, ops.where(leads, I, E), B) * types + link_types
-    # A token without links is S or O. Both passes' scores for being outside include the token's own score for O.
-    is_single = s[:, 0] > left[:, outside_before_scaling] + right[:, outside_before_scaling] - o[:, 0]
-    return ops.where(follows | leads, linked_tags, ops.where(is_single, 1 + S * types + singles.argmax(1), 0))
+    # In each gap between two tokens, compare the best path that links them in an entity with the best that does not. On
+    # the left of such a path, either an entity has ended, which goes with the right side's `opener` of 0, or there is an
+    # O, which goes with anything.
+    after_an_o = ops.maximum(backward.ended[1:], backward.outside[1:])
+    unlinked = ops.maximum(forward.ended[:-1], forward.outside[:-1] + after_an_o)
+    gains = forward.inside[:-1] + backward.inside[1:] - unlinked[:, None]
+    gains = ops.pad(gains, axis=0, ahead=1, behind=1, filler=IMPOSSIBLE)  # no link before or after the text
+    is_linked = gains.max(1) > 0
+    links_left, links_right = is_linked[:-1], is_linked[1:]
+
+    # A token without a link on its left starts a group. All of the group takes the type of its first link, so that a tie
+    # between types cannot split an entity.
+    group_types = ops.take(ops.keep(gains[1:].argmax(1), ~links_left), ops.cumsum(~links_left) - 1)
+    linked_tags = 1 + ops.where(links_left, ops.where(links_right, I, E), B) * types + group_types
+    # A token without any link is S or O. Both passes' scores for being outside include the token's own score for O.
+    is_single = s[:, 0] > forward.raw_outside + backward.raw_outside - o[:, 0]
+    lone_tags = ops.where(is_single, 1 + S * types + singles.argmax(1), 0)
+    return ops.where(links_left | links_right, linked_tags, lone_tags)
+
+
+class _Pass(NamedTuple):
+    """One direction's scores after each token, relative to its `opener`. Only `raw_outside` is from before that."""
+
+    inside: Array
+    ended: Array
+    outside: Array
+    raw_outside: Array

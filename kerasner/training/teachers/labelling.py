@@ -18,6 +18,7 @@ from kerasner.corpus.types import (
 )
 from kerasner.documents.sentences import read_sentences, read_texts
 from kerasner.errors import KerasnerError
+from kerasner.text.schemes import read_tags
 from kerasner.text.tokens import Tokenizer
 from kerasner.training.data import TrainingData, load_labelled
 from kerasner.training.teachers.spacy_teacher import is_spacy_pipeline, spacy_entities
@@ -94,7 +95,7 @@ def _label_sentences(config: TaggerConfig, teacher: str, tokenizer: Tokenizer) -
     predictions = teacher_predictions(teacher, texts, threads=config.threads)
     return [
         Document(
-            [Sentence(tokens, decode([tag for tag, _ in predicted], "IOB1")[0], path=teacher, line=number)]
+            [Sentence(tokens, read_tags([tag for tag, _ in predicted], "IOB1")[0], path=teacher, line=number)]
         )
         for number, (tokens, predicted) in enumerate(zip(texts, predictions, strict=True), 1)
         if all(probability for _, probability in predicted)

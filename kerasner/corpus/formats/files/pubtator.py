@@ -1,4 +1,10 @@
-"""PubTator: for each article a title line, an abstract line, and a line for each mention."""
+"""PubTator: for each article a title line, an abstract line, and a line for each mention.
+
+123|t|A title
+123|a|Its abstract, which mentions aspirin.
+123<tab>37<tab>44<tab>aspirin<tab>Chemical<tab>D001241
+123<tab>CID<tab>D001241<tab>D006470          (a relation)
+"""
 
 import re
 
@@ -6,8 +12,10 @@ from kerasner.corpus.formats.parts import Input, LabelledText, Part, RawSpan
 from kerasner.corpus.types import Place
 from kerasner.errors import KerasnerError
 
-_PASSAGE = re.compile(r"([^\s|]+) ?\| ?([ta]) ?\|(.*)")
-_MENTION = re.compile(r"([^\t]+)\t(\d{1,12})\t(\d{1,12})\t([^\t]*)\t([^\t]*)")
+_PASSAGE = re.compile(r"(?P<article>[^\s|]+) ?\| ?(?P<kind>[ta]) ?\|(?P<text>.*)")
+_MENTION = re.compile(
+    r"(?P<article>[^\t]+)\t(?P<start>\d{1,12})\t(?P<end>\d{1,12})\t(?P<text>[^\t]*)\t(?P<type>[^\t]*)"
+)
 _RELATION = re.compile(r"[^\t]+\t[^\d\t][^\t]*\t")
 _TITLE_LINES = 30
 
@@ -18,17 +26,19 @@ def is_mine(file: Input) -> bool:
     This accepts a file with a line such as `123|t|A title` near its top.
     """
     matches = map(_PASSAGE.match, file.lines[:_TITLE_LINES])
-    return any(match and match[2] == "t" and any(map(str.isdigit, match[1])) for match in matches)
+    return any(
+        match and match["kind"] == "t" and any(map(str.isdigit, match["article"])) for match in matches
+    )
 
 
 def read(file: Input) -> list[Part]:
-    """Read each article as one text. Relations are passed over.
+    """Read each article as one text. Relations, `#` comments and any lines above the first title are passed over.
 
     Args:
         file: A PubTator file.
 
     Returns:
-        One part, of texts with spans.
+        The file's texts with their spans, as one `Part`. Only an archive or a workbook has several.
 
     Raises:
         KerasnerError: A line is neither a passage, a mention nor a relation, or its article has no title above it.
@@ -40,19 +50,26 @@ def read(file: Input) -> list[Part]:
         place = Place(file.name, number)
         passage = _PASSAGE.match(line)
         match = passage or _MENTION.match(line)
-        if passage and passage[2] == "t":
-            articles[passage[1]], title_sizes[passage[1]] = len(part.texts), len(passage[3])
-            part.texts.append(LabelledText(place, passage[3], []))
-        elif match and match[1] not in articles:
-            raise KerasnerError(f"{place}: the article {match[1][:40]} has no title line above it")
+        if passage and passage["kind"] == "t":
+            articles[passage["article"]], title_sizes[passage["article"]] = (
+                len(part.texts),
+                len(passage["text"]),
+            )
+            part.texts.append(LabelledText(place, passage["text"], []))
+        elif match and match["article"] not in articles:
+            raise KerasnerError(f"{place}: the article {match['article'][:40]} has no title line above it")
         elif passage:
-            # The offsets count one character between the two. A blank line, which ends a sentence, takes two.
-            title = part.texts[articles[passage[1]]]
-            part.texts[articles[passage[1]]] = title._replace(text=f"{title.text}\n\n{passage[3]}")
+            # A blank line keeps the title and the abstract in separate sentences.
+            title = part.texts[articles[passage["article"]]]
+            part.texts[articles[passage["article"]]] = title._replace(
+                text=f"{title.text}\n\n{passage['text']}"
+            )
         elif match:
-            start, end = (int(at) + (int(at) > title_sizes[match[1]]) for at in (match[2], match[3]))
-            span = RawSpan(start, end, match[5].strip(), match[4] or None, number)
-            part.texts[articles[match[1]]].spans.append(span)
+            # PubTator's offsets count one character after the title, where that blank line has two.
+            offsets, title_size = (int(match["start"]), int(match["end"])), title_sizes[match["article"]]
+            start, end = (offset + 1 if offset > title_size else offset for offset in offsets)
+            span = RawSpan(start, end, match["type"].strip(), match["text"] or None, number)
+            part.texts[articles[match["article"]]].spans.append(span)
         elif articles and line.strip() and not line.startswith("#") and not _RELATION.match(line):
             raise KerasnerError(
                 f"{place}: expected a PubTator mention: id, start, end, words and type between tabs"

@@ -1,4 +1,7 @@
-"""Finding spans by their words: entities given as strings, and spans whose offsets miss the text they quote."""
+"""Finding spans by their words: entities given as strings, and spans whose offsets miss the text they quote.
+
+A span's *quote* is the copy of its text that the file gives, with or in place of its offsets.
+"""
 
 import re
 import unicodedata
@@ -13,11 +16,14 @@ from kerasner.corpus.types import Note
 from kerasner.errors import KerasnerError
 
 NOT_FOUND = "entity not found in its text"
-# These scripts have no spaces between words, or join particles to names, so a word may end anywhere.
-_LETTER = (
+# A letter, digit or accent. Han, Thai and the other scripts that are taken out here have no spaces between words, or
+# join particles to names, so in them a word may end anywhere.
+_WORD_CHARACTER = (
     r"[[\p{L}\p{N}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]]"
 )
-_INSIDE_WORD_OR_NUMBER = regex.compile(rf"(?<={_LETTER}){_LETTER}|(?<=\d)[.,]\d|(?<=\d[.,])\d", regex.V1)
+_INSIDE_WORD_OR_NUMBER = regex.compile(
+    rf"(?<={_WORD_CHARACTER}){_WORD_CHARACTER}|(?<=\d)[.,]\d|(?<=\d[.,])\d", regex.V1
+)
 _PIECES = re.compile(r"\w+|\S")
 _FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 _FEWEST_TO_REFUSE = 10
@@ -30,7 +36,7 @@ def occurrences(text: str, quote: str, *, inside_words: bool = False) -> list[St
     """Find every place where a string stands in a text as whole words.
 
     An exact match is tried first. Without one, letter case, the style of quotation marks and the spaces between
-    words and punctuation may differ, since a model that copies a name often changes those.
+    words and punctuation may differ, since a language model that lists entities often changes those.
 
     Args:
         text: The text to search.
@@ -75,12 +81,12 @@ def matches_quote(text: str, span: RawSpan) -> bool:
 def place_strings(texts: list[LabelledText], notes: list[Note]) -> list[LabelledText]:
     """Give offsets to the entities that have only their words.
 
-    Every occurrence of a string is marked, except inside a longer entity. A string that is listed with several
-    types, once for each occurrence, takes those types in order.
+    Every occurrence of a string is marked, except inside a longer entity. If a string is listed once for each of its
+    occurrences, they take its types in order. Otherwise they all take its first type.
 
     Args:
         texts: Texts whose spans may lack offsets.
-        notes: Gains a repair for each string that is not found.
+        notes: A note is appended for each string that is not found, and for each that has several types.
 
     Returns:
         The texts, with offsets in code points for all their spans.
@@ -96,19 +102,21 @@ def place_strings(texts: list[LabelledText], notes: list[Note]) -> list[Labelled
     missing = [note for note in own_notes if note.kind == NOT_FOUND]
     if len(missing) >= _FEWEST_TO_REFUSE and len(missing) > strings / 2:
         raise KerasnerError(
-            f"{missing[0].place}: {missing[0].detail}, and neither are {len(missing):,} of the file's "
-            f"{strings:,} entities; each must be copied from its text"
+            f"{missing[0].place}: {missing[0].detail}. In all, {len(missing):,} of the file's {strings:,} "
+            "entities are not found; each must be copied from its text"
         )
     notes += own_notes
     return texts
 
 
 def move_to_quotes(text: LabelledText, notes: list[Note]) -> LabelledText:
-    """Move each span whose offsets miss its quoted words to the nearest occurrence that no other span has.
+    """Move each span whose offsets miss its quoted words to their nearest occurrence.
+
+    An occurrence that no other span covers is preferred, if one is left.
 
     Args:
         text: A text whose offsets count code points.
-        notes: Gains a repair for each span that is moved.
+        notes: A note is appended for each span that is moved.
 
     Returns:
         The text with its spans moved. A span whose words stand nowhere stays as it is.
@@ -118,13 +126,13 @@ def move_to_quotes(text: LabelledText, notes: list[Note]) -> LabelledText:
     ]
     if not wrong:
         return text
-    taken = {span[:2] for span in set(text.spans).difference(wrong)}
+    taken = {(span.start, span.end) for span in set(text.spans).difference(wrong)}
     found = {
         quote: occurrences(text.text, quote or "", inside_words=True) for quote in {s.quote for s in wrong}
     }
     free = {quote: [place for place in places if place not in taken] for quote, places in found.items()}
     moved = {}
-    for span in sorted(set(wrong), key=lambda span: span[:3]):
+    for span in sorted(set(wrong), key=lambda span: (span.start, span.end, span.label)):
         if places := free[span.quote] or found[span.quote].copy():
             after = bisect_left(places, (span.start, 0))
             neighbours = range(max(after - 1, 0), min(after + 1, len(places)))
@@ -151,15 +159,16 @@ def _place_in(text: LabelledText, notes: list[Note]) -> LabelledText:
             detail = f"{quote[:60]!r} ({own[0].label}) is not in the text as whole words"
             notes.append(Note(NOT_FOUND, text.place_of(own[0]), detail, repair=True))
             continue
-        # A string that stands only inside longer entities is kept here, so that its loss is reported later.
+        # A string that stands only inside longer entities gets one span all the same. Entities cannot overlap, so it is
+        # dropped when the spans are aligned with tokens, and that step tells the user.
         free = [place for place in found if covered.isdisjoint(range(*place))] or found[:1]
+        is_one_for_each = len(own) == len(free)
         if len(labels := dict.fromkeys(span.label for span in own)) > 1:
-            outcome = "they are taken in order" if len(own) == len(free) else "the first is taken"
+            outcome = "they are taken in order" if is_one_for_each else "the first is taken"
             detail = f"{quote[:60]!r} is listed as {' and '.join(labels)}; {outcome}"
             notes.append(Note("one string with several types", text.place_of(own[0]), detail, repair=True))
-        for span, (start, end) in zip(
-            own if len(own) == len(free) else own[:1] * len(free), free, strict=True
-        ):
+        sources = own if is_one_for_each else own[:1] * len(free)
+        for span, (start, end) in zip(sources, free, strict=True):
             spans.append(span._replace(start=start, end=end, quote=text.text[start:end]))
             covered.update(range(start, end))
     return text._replace(spans=spans)
