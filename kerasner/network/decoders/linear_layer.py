@@ -18,8 +18,8 @@ class LinearDecoderLayer(DecoderLayer):
     """A decoder layer in which the softmax of a token's emissions is by itself the probability of its tags.
 
     The CRF's loss alone would let a token's scores drift, as long as its neighbours' made up for it. So a share of the
-    loss is each token's own cross-entropy. Two things in the exported graph rely on that. Decoding skips the tokens that
-    are surely O, and `kerasner.network.context` averages a word's probabilities over its uses in a document.
+    loss is each token's own cross-entropy. Two things in the exported graph rely on that. Decoding skips the tokens
+    that are surely O, and `kerasner.network.context` averages a word's probabilities over its uses in a document.
     """
 
     def sequence_loss(self, emissions: Tensor, targets: Tensor, lengths: Tensor) -> Tensor:
@@ -36,8 +36,8 @@ class LinearDecoderLayer(DecoderLayer):
     def start_from_counts(self, counts: NDArray[np.intp]) -> None:
         """Start the output biases from the log-frequencies of the tags, given their `counts` (tags,).
 
-        These CRFs have no transition matrix that could learn how common each tag is, so the biases must. If there are several
-        output layers their scores are added, so the first one's bias is enough.
+        These CRFs have no transition matrix that could learn how common each tag is, so the biases must. If there are
+        several output layers their scores are added, so the first one's bias is enough.
         """
         self.heads[0].bias.assign(np.log((counts + 1) / (counts.max() + 1)))
 

@@ -3,8 +3,9 @@
 The tags are ordered by role: O, then B of every type, every I, every E and every S. For speed, the algorithm departs
 from the textbook in three ways. Only the first is an approximation.
 
-1. Only *candidates* are decoded: the tokens at which O does not win by a wide margin. All others are taken for O. Export
-   checks the margin against exact decoding. This cuts a text into short *runs* of candidates, which are independent.
+1. Only *candidates* are decoded: the tokens at which O does not win by a wide margin. All others are taken for O.
+   Export checks the margin against exact decoding. This cuts a text into short *runs* of candidates, which are
+   independent.
 2. If the tokens' own best tags form a legal path that no transition score could overturn, it is the best path.
    That is so in nearly all runs, and only the others are searched.
 3. The search does work for each type, not for each pair of tags. After token t, a path is inside an entity of some type
@@ -15,8 +16,8 @@ from the textbook in three ways. Only the first is an approximation.
        outside[t]   = max(outside[t - 1], ended[t - 1]) + e[t, O]
        opener[t]    = max(outside[t], ended[t] + a)
 
-   `opener` is the best score from which the next token could open an entity. At each step it is subtracted from all four,
-   so it is always 0 and needs no storing, and a run's scores do not depend on the runs before it.
+   `opener` is the best score from which the next token could open an entity. At each step it is subtracted from all
+   four, so it is always 0 and needs no storing, and a run's scores do not depend on the runs before it.
 
    The same recurrence also runs backward, so no back-pointers are needed. The best path links two tokens within an
    entity wherever the forward and backward `inside` add up to more than any alternative does.
@@ -121,8 +122,8 @@ def _adjacency_could_matter(scores: Array, types: int, adjacency: Array) -> Arra
     """Flag each token at which the score for adjacent entities could make another path beat the tokens' own best tags.
 
     A negative score matters only where those tags are adjacent entities. A positive one could outweigh what is lost
-    by making the token on the left of a gap close an entity, and the one on its right open one. A changed token may earn
-    the score in both of its gaps, so only a loss of more than twice the score rules that out.
+    by making the token on the left of a gap close an entity, and the one on its right open one. A changed token may
+    earn the score in both of its gaps, so only a loss of more than twice the score rules that out.
     """
     best = scores.max(1)
     closing = scores[:, 1 + E * types :].max(1)
@@ -158,8 +159,8 @@ def _search(scores: Array, starts_run: Array, types: int, adjacency: Array | Non
     forward, backward = (_Pass(rows[:, :types], *(rows[:, types + n] for n in range(3))) for rows in passes)
 
     # In each gap between two tokens, compare the best path that links them in an entity with the best that does not. On
-    # the left of such a path, either an entity has ended, which goes with the right side's `opener` of 0, or there is an
-    # O, which goes with anything.
+    # the left of such a path, either an entity has ended, which goes with the right side's `opener` of 0, or there is
+    # an O, which goes with anything.
     after_an_o = ops.maximum(backward.ended[1:], backward.outside[1:])
     unlinked = ops.maximum(forward.ended[:-1], forward.outside[:-1] + after_an_o)
     gains = forward.inside[:-1] + backward.inside[1:] - unlinked[:, None]
@@ -167,8 +168,8 @@ def _search(scores: Array, starts_run: Array, types: int, adjacency: Array | Non
     is_linked = gains.max(1) > 0
     links_left, links_right = is_linked[:-1], is_linked[1:]
 
-    # A token without a link on its left starts a group. All of the group takes the type of its first link, so that a tie
-    # between types cannot split an entity.
+    # A token without a link on its left starts a group. All of the group takes the type of its first link, so that a
+    # tie between types cannot split an entity.
     group_types = ops.take(ops.keep(gains[1:].argmax(1), ~links_left), ops.cumsum(~links_left) - 1)
     linked_tags = 1 + ops.where(links_left, ops.where(links_right, I, E), B) * types + group_types
     # A token without any link is S or O. Both passes' scores for being outside include the token's own score for O.
