@@ -231,7 +231,7 @@ class FinishingSettings(Settings):
     """The size to which the encoder's inputs are projected. With 0, the model is neither narrowed nor pruned."""
     retraining: Annotated[
         _Design[NonNegativeFloat], ValueFor(Case.FORMAT_1, 0.0), ValueFor(Case.FORMAT_2, 0.2)
-    ] = 0.3
+    ] = 0.25
     """The smaller model trains on for this share of the run's epochs."""
     prune_tolerance: _Design[NonNegativeFloat] = 1.0
     """If it is still more points of dev F1 behind than this, the full model is kept."""
