@@ -25,7 +25,14 @@ _BREAK, _LAST = (np.frombuffer(text.encode(), np.uint8) for text in (BREAK, LAST
 
 
 class Inputs(NamedTuple):
-    """A call's bytes, framed by `BREAK` and `LAST`. `tokens` and `sentences`, if fed, take the tokenizer's place."""
+    """The inputs of one call of the graph.
+
+    Attributes:
+        data: The text's UTF-8 bytes, with `BREAK` before them and `LAST` after them, (bytes,).
+        tokens: The caller's own tokens as start and end code points, (tokens, 2). If any are given, the tokeniser is
+            not run.
+        sentences: The number of the first of those tokens in each sentence, (sentences,).
+    """
 
     data: Array
     tokens: Array
@@ -33,7 +40,14 @@ class Inputs(NamedTuple):
 
     @classmethod
     def declare(cls, graph: Graph) -> "Inputs":
-        """Add the inputs to a graph."""
+        """Add the inputs to a graph.
+
+        Args:
+            graph: The graph that is being built.
+
+        Returns:
+            The traced inputs. The caller may leave out `tokens` and `sentences`, which are then empty.
+        """
         return cls(
             ops.concat([_BREAK, graph.input("text", np.uint8, ["bytes"]), _LAST]).astype(np.int64),
             graph.input("tokens", np.int64, ["tokens", 2], np.zeros((0, 2))),
@@ -42,7 +56,12 @@ class Inputs(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """A call's framed text, and its tokens."""
+    """A call's framed text, and its tokens.
+
+    Attributes:
+        text: The code points, with their offsets in bytes and in UTF-16 units.
+        split: The tokens and sentences.
+    """
 
     text: Decoded
     split: Split
@@ -59,7 +78,15 @@ class Reading(NamedTuple):
 
 
 def documents_of(starts: Array, given: Array) -> Array:
-    """Give each token's document, from the code points at which both start. The graph's own tokens have their own."""
+    """Give the number of each token's document. The tokens that the graph adds form a last document of their own.
+
+    Args:
+        starts: The code point at which each token starts, (tokens,).
+        given: The code point at which each document starts, (documents,).
+
+    Returns:
+        A number for each token that rises at the start of each document, (tokens,).
+    """
     opens = ops.put(ops.full([starts[-1] + 1], 0), ops.concat([given, starts[-OWN_TOKENS:][:1]]), 1)
     return ops.take(ops.cumsum(opens), starts)
 
@@ -69,6 +96,12 @@ def is_plain(inputs: Inputs) -> Array:
 
     Its text must be short and not blank, and hold only printable ASCII and `BREAK`, without the marks of an escape,
     a form, an e-mail address, markup or code.
+
+    Args:
+        inputs: The call's inputs.
+
+    Returns:
+        A boolean scalar, which is false too if the caller gives tokens.
     """
     codes = np.arange(256)
     is_unprintable = ((codes < ord(" ")) & (codes != ord(BREAK))) | (codes > ord("~"))
@@ -79,7 +112,15 @@ def is_plain(inputs: Inputs) -> Array:
 
 
 def read_text(inputs: Inputs, tokenizer: Tokenizer) -> Reading:
-    """Decode a call's text, and find or take its tokens."""
+    """Decode a call's text, and split it unless the caller gives its tokens.
+
+    Args:
+        inputs: The call's inputs.
+        tokenizer: The model's rules for splitting text.
+
+    Returns:
+        The text and its tokens, the last `OWN_TOKENS` of which the graph has added.
+    """
     text, (_, tokens, sentences) = decode(inputs.data), inputs
     if ops.on_shortcut(text.codes):
         return Reading(text, tokenizer.apply(text.codes))
@@ -95,7 +136,15 @@ def read_text(inputs: Inputs, tokenizer: Tokenizer) -> Reading:
 
 
 def distinct_words(split: Split) -> tuple[Words, Array]:
-    """Give the tokens' words, normalised and with few repeats, and which of them each token is."""
+    """Collect the words of a text, so that the word stage runs about once for each.
+
+    Args:
+        split: The text's tokens.
+
+    Returns:
+        The normalised words, among which a few may repeat, and the number of each token's word, (tokens,). On the
+        shortcut, each token is a word of its own.
+    """
     words = Words(split.codes, split.starts, split.ends)
     if ops.on_shortcut(split.codes):
         return words, ops.arange(ops.length(split.starts))

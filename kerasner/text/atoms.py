@@ -31,15 +31,25 @@ _WEIGHTS[[LINE, PARAGRAPH, TAB]] = 1, 2, _TAB
 
 
 class Atoms:
-    """Facts about each atom of a text that starts and ends with a paragraph break, and has an atom.
+    """Facts about each atom of a text. Every attribute and property is an array of shape (atoms,).
 
-    `sums` are its running hashes. The properties are worked out where they are used, so that a graph pays for one only
-    in the branch that needs it.
+    The properties are worked out where they are used, so that a graph pays for one only in the branch that needs it.
 
-    starts, ends, size: its characters.
-    gap, tight: the characters between it and the one before, and whether there are none.
-    code, first: its first character, and the kind of that.
-    word: whether it is a run of letters and digits.
+    Args:
+        codes: The text's code points, (characters,). They start and end with a paragraph break, and hold an atom.
+        sums: Their `running_hashes`.
+        cues: The `cue_table` of the tokeniser.
+        footnotes: Whether a footnote's number is an atom apart from the word before it.
+
+    Attributes:
+        starts: The position of the atom's first character.
+        ends: The position after its last character.
+        size: Its number of characters.
+        gap: The number of characters between it and the atom before.
+        tight: Whether there are no such characters.
+        code: Its first character.
+        first: The kind of its first character.
+        word: Whether it is a run of letters and digits.
     """
 
     def __init__(self, codes: Array, sums: Array, cues: HashTable, *, footnotes: bool = False) -> None:
@@ -109,11 +119,25 @@ class Atoms:
         return self.size == 0
 
     def has(self, cue: Cue) -> Array:
-        """Say which atoms have any of these cues."""
+        """Say which atoms have a cue.
+
+        Args:
+            cue: One cue, or a union of cues of which any will do.
+
+        Returns:
+            A flag for each atom, (atoms,).
+        """
         return (self._cues & int(cue)).astype(bool)
 
     def is_one_of(self, characters: str) -> Array:
-        """Say which atoms are one of these characters and no more."""
+        """Say which atoms consist of a single one of the given characters.
+
+        Args:
+            characters: The characters to look for.
+
+        Returns:
+            A flag for each atom, (atoms,).
+        """
         found = self.code == ord(characters[0])
         for character in characters[1:]:
             found = found | (self.code == ord(character))

@@ -84,7 +84,15 @@ _AS_WRITTEN = {
 
 
 def cue_table(joiners: str, abbreviations: Iterable[str]) -> HashTable:
-    """Give the table from each word or mark to its cues."""
+    """Build the table in which a tokeniser looks up each atom.
+
+    Args:
+        joiners: The marks that stay inside a word. An apostrophe or hyphen also stands for its typographic forms.
+        abbreviations: The lower-case words that keep a full stop after them.
+
+    Returns:
+        A table from the hash of each word or mark to the union of its cues.
+    """
     marks = joiners.replace("'", "'’").replace("-", "-\u2010\u2011")
     own = {Cue.JOINER: " ".join(marks), Cue.ABBREVIATION: " ".join(abbreviations)}
     cues: dict[str, int] = defaultdict(int)

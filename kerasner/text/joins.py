@@ -29,7 +29,18 @@ class Joins(NamedTuple):
 
 
 def find_joins(atoms: Atoms, *, stops: bool, clitics: bool, handles: bool, footnotes: bool) -> Joins:
-    """Apply a tokenizer's habits. `stops` says whether full stops can be inside tokens."""
+    """Decide which atoms are joined into one token.
+
+    Args:
+        atoms: The text's atoms.
+        stops: Whether a full stop can be inside a token or end one.
+        clitics: Whether 's, n't and the like are tokens of their own.
+        handles: Whether @name and #topic are single tokens.
+        footnotes: Whether a full stop between a capitalised word and a short number stands alone.
+
+    Returns:
+        The atoms' characters and flags, each (atoms,).
+    """
     dot = atoms.is_one_of(".")
 
     def joins() -> Joins:

@@ -28,6 +28,15 @@ def unwrapped_starts(atoms: Atoms, stops: Array, line_joins: Array, *, lists: bo
 
     With `lists`, two short lines without stops are items of a list even if they start in lower case, unless one of
     them mixes capitalised and lower-case words as prose does.
+
+    Args:
+        atoms: The text's atoms.
+        stops: Whether each atom is a mark that ends a sentence, (atoms,).
+        line_joins: Whether each character is a hyphen whose line was joined to the next, (characters,).
+        lists: Whether to apply the rule for lists.
+
+    Returns:
+        A flag for each atom, (atoms,).
     """
     bounds = bounds_at(atoms.lines > 0)
     firsts, lasts = bounds[:-1], bounds[1:] - 1

@@ -32,9 +32,13 @@ LONGEST_SENTENCE = 2048
 
 
 class Tokens(NamedTuple):
-    """A text's tokens. `sentences` holds the index of each sentence's first token, then the number of tokens.
+    """A text's tokens and sentences.
 
-    A word is its stretch of the text, except that escapes are undone and line ends inside it are left out.
+    Attributes:
+        words: Each token's stretch of the text, with escapes undone and without any line end inside it.
+        starts: The code point at which each token starts in the text as given, (tokens,).
+        ends: The code point after each token's last, (tokens,).
+        sentences: The index of each sentence's first token, and then the number of tokens, (sentences + 1,).
     """
 
     words: list[str]
@@ -48,9 +52,15 @@ class Tokens(NamedTuple):
 
 
 class Split(NamedTuple):
-    """Tokens as stretches of the repaired `codes`, and the bounds of sentences.
+    """The tokens and sentences of one call, as arrays.
 
-    `sums` are the codes' running hashes, and `origins` their offsets into the text.
+    Attributes:
+        codes: The code points after `repair`, (characters,).
+        sums: Their `running_hashes`.
+        origins: Where each of them stood in the text as given, and then that text's length, (characters + 1,).
+        starts: The position in `codes` of each token's first character, (tokens,).
+        ends: The position after each token's last character, (tokens,).
+        sentences: The index of each sentence's first token, and then the number of tokens, (sentences + 1,).
     """
 
     codes: Array
@@ -65,13 +75,15 @@ class Split(NamedTuple):
 class Tokenizer:
     """Splits text as a corpus was split. The defaults give CoNLL-2003's tokens.
 
-    joiners: the marks that stay inside a word when it goes on after them.
-    clitics: whether 's, n't and the like are tokens of their own.
-    handles: whether @name and #topic are single tokens.
-    abbreviations: lower-case words that keep a full stop after them.
-    footnotes: whether a number of up to three digits is split from a capitalised word, as in `Lee12` and `Lee.12`.
-    separators: whether emoji, bullets, markup tags, the closing quote of a value in code, and the lines of a list in
-        lower case end a sentence. This is off for labelled data, whose sentences are its authors' to decide.
+    Attributes:
+        joiners: The marks that stay inside a word when it goes on after them.
+        clitics: Whether 's, n't and the like are tokens of their own.
+        handles: Whether @name and #topic are single tokens.
+        abbreviations: Lower-case words that keep a full stop after them.
+        footnotes: Whether a number of up to three digits is split from a capitalised word, as in `Lee12` and `Lee.12`.
+        separators: Whether emoji, bullets, markup tags, the closing quote of a value in code, and the lines of a list
+            in lower case end a sentence. A tokeniser that is learnt from labelled data leaves this off, so that the
+            data keeps its own sentences.
     """
 
     joiners: str = JOINERS
@@ -83,11 +95,25 @@ class Tokenizer:
 
     @classmethod
     def from_json(cls, values: Mapping[str, Any]) -> "Tokenizer":
-        """Undo `dataclasses.asdict` and a trip through JSON."""
+        """Rebuild a stored tokeniser.
+
+        Args:
+            values: What `dataclasses.asdict` gave, after a trip through JSON. A missing setting gets its default.
+
+        Returns:
+            The tokeniser.
+        """
         return cls(**{**values, "abbreviations": tuple(values["abbreviations"])})
 
     def split(self, texts: Iterable[str]) -> list[Tokens]:
-        """Give each text's tokens and sentences. Many texts at once take far less time than one at a time."""
+        """Split texts into tokens and sentences. Many texts at once take far less time than one at a time.
+
+        Args:
+            texts: Texts of any length.
+
+        Returns:
+            Each text's tokens, in the order of the texts.
+        """
         results: list[Tokens] = []
         parts: list[Tokens] = []
         for group in in_groups(cut_texts(texts)):
@@ -99,13 +125,27 @@ class Tokenizer:
         return results
 
     def words(self, texts: Sequence[str]) -> list[list[str]]:
-        """Give only the words of each of many short texts, such as names."""
+        """Split many short texts, such as names, where offsets and sentences are not needed.
+
+        Args:
+            texts: The texts, which are all read in one pass.
+
+        Returns:
+            Each text's words.
+        """
         words, split, offsets = self._read(texts)
         firsts = split.origins[split.starts].searchsorted(offsets)
         return [words[first:last] for first, last in pairwise(firsts.tolist())]
 
     def apply(self, codes: Array) -> Split:
-        """Split code points that are framed as `LAST` describes. This is array code, so it can join a graph."""
+        """Split one call's text. This is array code, so it runs on NumPy and can also be traced into a graph.
+
+        Args:
+            codes: The code points, with `BREAK` before them and `LAST` after them, (characters,).
+
+        Returns:
+            The tokens and sentences. No sentence has more than `LONGEST_SENTENCE` tokens.
+        """
         codes, origins, line_joins = repair(codes)
         sums = running_hashes(codes)
         atoms = Atoms(codes, sums, self._cues, footnotes=self.footnotes)
@@ -147,7 +187,14 @@ class Tokenizer:
 
     @classmethod
     def learn(cls, sentences: Iterable[Sequence[str]]) -> "Tokenizer":
-        """Follow the corpus where it clearly departs from the defaults."""
+        """Infer how a corpus was split.
+
+        Args:
+            sentences: The tokens of each of its sentences.
+
+        Returns:
+            A tokeniser that follows the corpus wherever that clearly departs from the defaults.
+        """
         counts = Counter(token.replace("’", "'") for tokens in sentences for token in tokens)
 
         def count(pattern: str) -> int:

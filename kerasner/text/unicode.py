@@ -31,7 +31,15 @@ COLUMNS = (
 
 @cache
 def table(name: str) -> Array:
-    """Give one of the `COLUMNS`, the `parts`, or the `pairs` of characters that compose to a third."""
+    """Load one of the stored arrays.
+
+    Args:
+        name: One of the `COLUMNS`, which have a row for each class of characters that behave alike; `parts`, the
+            characters of all plain spellings; or `pairs`, the characters that compose to a third.
+
+    Returns:
+        The array, as int64.
+    """
     with np.load(Path(__file__).with_suffix(".npz")) as arrays:
         return arrays[name].astype(np.int64)
 
@@ -45,12 +53,28 @@ def _rows() -> Computed:
 
 
 def look_up(column: str, codes: Array) -> Array:
-    """Give one of the `COLUMNS` for each code point."""
+    """Look up a property of characters.
+
+    Args:
+        column: One of the `COLUMNS`.
+        codes: Code points, of any shape.
+
+    Returns:
+        The property of each, in the shape of `codes`.
+    """
     return for_each(
         lambda own: ops.take(table(column), ops.take(_rows(), ops.minimum(own, CHARACTERS - 1))), codes
     )
 
 
 def for_each(function: Callable[[Array], Array], codes: Array) -> Array:
-    """Apply a function of single code points. On the shortcut, whose text is ASCII, that is one look-up."""
+    """Apply a function of single code points. On the shortcut, whose text is ASCII, that is one look-up.
+
+    Args:
+        function: Array code that maps each code point to a value, whatever its neighbours are.
+        codes: Code points, of any shape.
+
+    Returns:
+        The value for each, in the shape of `codes`.
+    """
     return ops.take(function(np.arange(128)), codes) if ops.on_shortcut(codes) else function(codes)
