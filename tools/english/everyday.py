@@ -1,139 +1,133 @@
-"""Texts from the patterns in everyday.txt, filled with names, numbers and common phrases."""
+"""Generated texts of the kinds that the open text lacks: the patterns in everyday.txt, records in code, and lists."""
 
 import random
 import re
-from datetime import datetime, timedelta
 from pathlib import Path
+
+from names import Names
+from slots import fill
 
 from kerasner.text.tags import Span
 
-FILLERS = {
-    "HELLO": "Hi|Hello|Hey|Dear|Good morning|Hiya|Morning|Greetings|Yo|Welcome",
-    "BYE": "Thanks|Best|Regards|Cheers|Best regards|Kind regards|Sincerely|Thank you|Many thanks|Warmly|Love|Thx|Bye",
-    "THING": "report|Q3 budget|PDF|invoice|API docs|slides|PR|README|roadmap|NDA|CSV export|FAQ|Q1 forecast|UI mockups"
-    "|KPI dashboard|contract|CV|AI demo|Wi-Fi password|agenda|SQL query|JSON file|HR form|app|URL list",
-    "HEADING": "Getting Started|Installation|Quick Start|Usage|Meeting Notes|Action Items|Next Steps|Overview|License"
-    "|Release Notes|Contributing|Table of Contents|Budget Review|Weekly Update|Privacy Policy|Settings|Agenda|FAQ"
-    "|Known Issues|API Reference|User Guide|Ingredients|Project Kickoff|Invoice Reminder|Attendees|Summary|Changelog"
-    "|Work Experience|Education|Terms and Conditions|Read More|Sign In|Quarterly Results|Bug Fixes|Travel Plans",
-    "JOB": "CEO|CTO|CFO|Senior Engineer|Product Manager|Head of Sales|Account Executive|Data Scientist|VP of Marketing"
-    "|Chief Executive|Managing Director|Software Developer|Office Manager|Research Assistant|Chief Financial Officer",
-    "CHAT": "lol|LOL|omg|OMG|Haha|btw|BTW|Ok|OK|Yeah|Yep|Nope|Wow|Ugh|idk|Tbh|brb|Hmm|Nice|Awesome|Lmao|Yay|Oops|Dude",
-    "CODE": "npm install|make test|MAX_RETRIES|getUserName|config.yaml|DATABASE_URL|main.py|git push|HttpClient",
-    "FOOD": "Salt|Pepper|Parmesan|Olive Oil|Butter|Garlic|Flour|Sugar|Cheddar|Basil|Soy Sauce|Rice|Eggs",
-    "WHO": "Name|NAME|Patient|PATIENT|Customer|Author|Contact|Owner|Signed|Employee|Manager|Attn|Guest|CLIENT|Doctor",
-    "WHERE": "City|CITY|Country|Location|Address|Town|LOCATION|Place of birth|Office|Destination|State",
-    "WHEN": "Date|DATE|DOB|Date of birth|Due|Sent|Start date|Updated|Expires",
-    "FIRM": "Company|Employer|COMPANY|Supplier|Vendor|Organisation|Insurer",
-    "AMOUNT": "Total|Amount|Price|Subtotal|Balance due|Salary|TOTAL|Fee",
-    "LEVEL": "INFO|WARN|ERROR|DEBUG|WARNING|FATAL|TRACE",
-    "LOGGED": "Connection refused|Starting worker|Request timed out|NullPointerException|Cache miss"
-    "|Retrying|Job finished"
-    "|Permission denied|ValueError|Listening|Shutting down|Invalid token|User logged in|Disk full",
-    "ROLE": "Company|Client|Contractor|Employee|Employer|Tenant|Landlord|Supplier|Buyer|Seller|Licensee|Licensor|Party"
-    "|Provider|Consultant|Customer|Receiving Party|Borrower|Lender",
-    "TERM": "Agreement|Services|Confidential Information|Effective Date|Premises|Lease|Software|Goods|Contract|Fees"
-    "|Deliverables|Intellectual Property|Statement of Work",
-    "DEGREE": "BSc Computer Science|MBA|PhD in Physics|B.A. in History|MSc Economics"
-    "|Bachelor of Arts|Master of Science",
-    "SKILL": "Machine Learning|Project Management|Sales|Data Analysis|Marketing|Agile|Leadership|Accounting|DevOps|QA",
-    "ILLNESS": "COVID-19|Covid-19|Covid|Ebola|HIV|Omicron|Zika|cholera|Mpox|coronavirus",
-    "NUMBER": "1|2|3|4|5|6|7|10|12|42",
-    "SHORT": "EOD|COB|ASAP|FYI|TBC|ETA|EOW",
-    "PRAISE": "Delicious|Amazing|Great|Terrible|Excellent|Awful|Perfect|Friendly|Slow|Fantastic|Disappointing",
-    "EMOJI": "😂|🎉|👍|❤️|🙏|🔥|🚀|😅|✅|☀️|:)|:D",
+_SLOT = re.compile(r"\{([A-Za-z]+)(?::([^}]*))?\}")
+_RECORD_SHARE, _LIST_SHARE = 0.08, 0.14
+# The keys under which a record may hold each slot. The vague ones tell the network nothing.
+_VAGUE_KEYS = "value text title label name td li p b span div item data"
+_KEYS = {
+    "{PER}": "name user author owner customer full_name fullName assignee contact patient sender to by manager",
+    "{GIVEN}": "first_name firstName given name user",
+    "{FAMILY}": "last_name lastName surname family",
+    "{LOC}": "city country location town region place origin destination state",
+    "{ORG}": "company org employer vendor publisher team",
+    "{COMPANY}": "company organization supplier client account",
+    "{STAMP}": "date dob created_at updated due",
+    "{PRICE}": "price total amount",
+    "{ID}": "id ref order_id session token",
+    "{MAIL}": "email login",
+    "{WORD}": "status type action event kind mode class role",
+    "{CAPITALISED}": "status category type",
+    "{HEADING}": "title subject heading",
+    "{LOGGED}": "msg error message",
+    "{JOB}": "role position",
+    "{GIVEN} is in {LOC} until {DAY}.": "body note comment message",
+    "Ask {PER} about the {THING}": "body note comment description",
 }
-COMPANIES = (
-    "Google|Apple|Amazon|Microsoft|Meta|Facebook|Tesla|Netflix|Uber|Airbnb|Spotify|Nvidia|OpenAI|SpaceX|TikTok|Twitter"
-    "|Alphabet|Stripe|Salesforce|Huawei|Samsung|Alibaba|Pfizer|Moderna|Shopify|PayPal|LinkedIn|YouTube|GitHub|Oracle"
-)
-ENTITIES = {
-    "TECH": ("ORG", COMPANIES),
-    "AGENCY": ("ORG", "AP|Reuters|AFP|CNN|Bloomberg|Xinhua|Al Jazeera|BBC|Getty Images|EFE"),
-    "BODY": ("ORG", "WHO|CDC|FDA|IMF|UN|FBI|NHS|ECB|SEC|OECD"),
-    "SOFTWARE": (
-        "PRODUCT",
-        "Python|Java|Linux|Windows|Android|Docker|Ubuntu|PostgreSQL|Excel|iOS|Chrome|Kubernetes"
-        "|Rust|Spark|React|Ruby|JavaScript|Kafka|Terraform|MySQL",
+# How a record starts, writes a field, separates fields and ends.
+_SYNTAXES = [
+    ("{ ", '"KEY": "VALUE"', ", ", " }"),
+    ("[{ ", '"KEY":"VALUE"', ",", "}]"),
+    ("{ ", "'KEY': 'VALUE'", ", ", "}"),
+    ("{\n  ", '"KEY": "VALUE"', ",\n  ", "\n}"),
+    ("const {WORD} = { ", 'KEY: "VALUE"', ", ", " };"),
+    ("{WORD} = {CAPITALISED}(", 'KEY="VALUE"', ", ", ")"),
+    ("{WORD}.{WORD}(", "KEY='VALUE'", ", ", ")"),
+    ("{WORD}(", '"VALUE"', ", ", ");"),
+    ("[", "'VALUE'", ", ", "]"),
+    ("level={LEVEL} ", 'KEY="VALUE"', " ", " retry=false"),
+    ("", "KEY=VALUE", " ", ""),
+    ("", 'KEY = "VALUE"', "\n", ""),
+    ("", "KEY: VALUE", "\n", ""),
+    ("SELECT * FROM {WORD} WHERE ", "KEY = 'VALUE'", " AND ", ";"),
+    ("INSERT INTO {WORD} VALUES (", "'VALUE'", ", ", ");"),
+    ("", '"VALUE"', ",", ""),
+    ("", "<KEY>VALUE</KEY>", "", ""),
+    ("<{WORD}>\n  ", "<KEY>VALUE</KEY>", "\n  ", "\n</{WORD}>"),
+    ("<{CAPITALISED} ", 'KEY="VALUE"', " ", "/>"),
+    ('<div style="margin:0;font-family:Arial">', '<a class="KEY" href="{URL}">VALUE</a>', "<br>", "</div>"),
+]
+# What a list holds, and the words that may introduce it.
+_ITEMS = [
+    (
+        "{LOC}",
+        "Locations: |Cities: |Tour dates |Stops: |We deliver to |Branches in |Flights from |They toured |Visit "
+        "|Next up ",
     ),
-    "DEVICE": (
-        "PRODUCT",
-        "iPhone|iPad|MacBook|Galaxy S21|Kindle|PlayStation 5|Xbox|Pixel 7|ThinkPad|ChatGPT",
+    ("{LOC}", "Markets: |Countries |Now open in |The trip covers |Route: |Trains call at |Stores: "),
+    (
+        "{LOC}",
+        "She has worked in |Our buses serve |The show visits |We are going to |Hiring in |Available across ",
     ),
-    "AIRPORT": ("FAC", "Heathrow|Gatwick|JFK|LAX|Schiphol|O'Hare|Changi|Dubai International Airport"),
-    "CLUB": (
-        "ORG",
-        "Arsenal|Chelsea|West Ham|Aston Villa|Real Madrid|Bayern Munich|Juventus|Ajax|Manchester City|Boca Juniors"
-        "|Al Ahly|Newcastle United|Flamengo|Celtic|Inter Milan|Tottenham",
-    ),
-    "LANGUAGE": ("LANGUAGE", "English|French|Spanish|German|Mandarin|Arabic|Hindi|Portuguese|Swahili|Dutch"),
-    "DAY": (
-        "DATE",
-        "Monday|Tuesday|Wednesday|Thursday|Friday|Saturday|Sunday|Mon|Tue|Wed|Thu|Fri|Jan 5|Sept 30",
-    ),
-}
-_PATHS = ("docs", "about", "news/2023/05", "p?id=4821", "blog/Getting-Started", "")
-_STAMPS = ("%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %B %Y", "%b %d, %Y", "%a, %d %b %Y", "%B %d")
-_SLOT = re.compile(r"\{([A-Z]+)(?::([^}]*))?\}")
+    ("{PER}", "Present: |Guests: |Team: |cc |Authors: |Thanks to |Apologies: |Speakers "),
+    ("{GIVEN}", "Present: |Coming: |Players: |Invite |Thanks |Rota: "),
+    ("{ORG}", "Clients: |Sponsors: |Partners "),
+    ("{SOFTWARE}", "Stack: |Tools: |Experience with |Built with |Requires "),
+    ("{CAPITALISED}", "Tags: |Topics: |Menu "),
+    ("{WORD} {WORD}", "To do: |Keywords: "),
+]
+_SEPARATORS = ("\n", "\n", "\n- ", " ", " ", " ", ", ", " / ", "; ", " - ", "/", " • ")
+_LIST_ENDINGS = ("", "", "", ".", " and more.", " {DATE:this year}.", " {DATE:every week}.", " on {DAY}.")
 
 
-def everyday_texts(names: dict[str, list[str]], count: int) -> list[tuple[str, list[Span]]]:
-    """Give texts with their entities' characters. `names` lists some of each of PER, ORG, LOC and NORP."""
-    rng, results = random.Random(0), []
-    patterns = Path(__file__).with_name("everyday.txt").read_text(encoding="utf-8").splitlines()[2:]
-    for number in range(count):
-        pattern = patterns[number % len(patterns)].replace(r"\n", "\n").replace(r"\t", "\t")
-        text, spans, done = "", [], 0
-        for slot in _SLOT.finditer(pattern):
-            filled, label = (slot[2], slot[1]) if slot[2] else _fill(slot[1], names, rng)
-            text, done = text + pattern[done : slot.start()], slot.end()
-            spans += [Span(len(text), len(text) + len(filled), label)] if label else []
-            text += filled
-        results.append((text + pattern[done:], spans))
-    return results
+def everyday_texts(names: Names, count: int, rng: random.Random) -> list[tuple[str, list[Span]]]:
+    """Generate labelled texts.
+
+    Args:
+        names: The names to fill in.
+        count: How many texts to make.
+        rng: The source of all choices.
+
+    Returns:
+        Each text, with its entities as character offsets.
+    """
+    lines = Path(__file__).with_name("everyday.txt").read_text(encoding="utf-8").splitlines()[2:]
+    written = [line.replace(r"\n", "\n").replace(r"\t", "\t") for line in lines]
+
+    def pattern() -> str:
+        draw = rng.random()
+        if draw < _RECORD_SHARE:
+            return _record_pattern(rng)
+        return _list_pattern(rng) if draw < _RECORD_SHARE + _LIST_SHARE else rng.choice(written)
+
+    return [_filled(pattern(), names, rng) for _ in range(count)]
 
 
-def _fill(slot, names, rng):
-    def one(choices):
-        return rng.choice(choices.split("|"))
+def _filled(pattern: str, names: Names, rng: random.Random) -> tuple[str, list[Span]]:
+    text, spans, done = "", [], 0
+    for slot in _SLOT.finditer(pattern):
+        words, label = (slot[2], slot[1]) if slot[2] else fill(slot[1].upper(), names, rng)
+        words = words.lower() if slot[1].islower() else words
+        text, done = text + pattern[done : slot.start()], slot.end()
+        spans += [Span(len(text), len(text) + len(words), label)] if label else []
+        text += words
+    return text + pattern[done:], spans
 
-    if slot in FILLERS:
-        return one(FILLERS[slot]), None
-    if slot in ENTITIES:
-        return one(ENTITIES[slot][1]), ENTITIES[slot][0]
-    if slot in names:
-        return rng.choice(names[slot]), slot
-    given, *_, family = rng.choice(names["PER"]).split()
-    place, number = rng.choice(names["LOC"]), rng.randrange(10**9, 10**10)
-    moment = datetime(1960, 1, 1) + timedelta(minutes=rng.randrange(36_000_000))
-    host, digits = re.sub(r"[^a-z]", "", rng.choice(names["ORG"]).lower()) or "mail", str(number)
-    kinds = one("Holdings|Logistics|Labs|Consulting|Systems|Group|Foods|Partners|& Sons")
-    return {
-        "GIVEN": (given, "PER"),
-        "FAMILY": (family, "PER"),
-        "DATELINE": (place.upper(), "LOC"),
-        "COMPANY": (f"{family} {kinds}{one('| Ltd| Ltd.| Inc.|, Inc.| LLC|, LLC| GmbH| plc')}", "ORG"),
-        "SCHOOL": (one(f"University of {place}|{place} University|{place} College"), "ORG"),
-        "STREET": (f"{number % 300} {family} {one('Street|Road|Avenue|Lane|St.|Drive')}", "FAC"),
-        "VENUE": (f"{given}'s {one('Diner|Bistro|Pizzeria|Café|Bar|Kitchen|Grill')}", "ORG"),
-        "POSTCODE": (one(f"{digits[:5]}|N{digits[0]} {digits[1]}AB"), None),
-        "STAMP": (moment.strftime(rng.choice(_STAMPS)), "DATE"),
-        "YEAR": (str(moment.year), "DATE"),
-        "YEARS": (f"{moment.year}{one('-|–| – ')}{one(f'{moment.year + 3}|present')}", "DATE"),
-        "CLOCK": (moment.strftime(one("%H:%M|%H:%M:%S|%I:%M %p|%I%p")).lstrip("0") or "1pm", "TIME"),
-        "PRICE": (
-            one(
-                f"${number % 5000:,}.00|€{number % 900}|£{number % 90}.50|{number % 9000:,} EUR|USD {number % 700}"
-                f"|${number % 90}B"
-            ),
-            "MONEY",
-        ),
-        "PHONE": (
-            one(f"+44 20 {digits[:4]} {digits[4:8]}|({digits[:3]}) {digits[3:6]}-{digits[6:]}|0{digits}"),
-            None,
-        ),
-        "ID": (one(f"{digits[:5]}|INV-{digits[:4]}|{digits[:8]}|AB{digits[:3]}|{number:x}"), None),
-        "HOST": (one(f"10.{number % 200}.0.{number % 97}|{host}-01|localhost:8080"), None),
-        "MAIL": (f"{one(f'{given}.{family}|{given}|info').lower()}@{host}.com", None),
-        "URL": (f"{one('https://|http://www.|www.')}{host}.org/{rng.choice(_PATHS)}", None),
-    }[slot]
+
+def _record_pattern(rng: random.Random) -> str:
+    start, field, separator, end = rng.choice(_SYNTAXES)
+    fields = []
+    for value in rng.choices([*_KEYS, "{PER}", "{PER}", "{LOC}"], k=rng.randint(1, 3)):
+        keys = _VAGUE_KEYS if rng.random() < 0.25 else _KEYS[value]
+        fields.append(field.replace("KEY", rng.choice(keys.split())).replace("VALUE", value))
+    return start + separator.join(fields) + end
+
+
+def _list_pattern(rng: random.Random) -> str:
+    (item, openings), separator = rng.choice(_ITEMS), rng.choice(_SEPARATORS)
+    if separator == " " and item in ("{GIVEN}", "{ORG}"):
+        # Two given names in a row look like one full name, and organisations' names have no clear ends.
+        separator = ", "
+    items = separator.join([item.lower() if rng.random() < 0.25 else item] * rng.randint(3, 5))
+    if "\n" in separator or rng.random() < 0.2:
+        return items
+    opening = rng.choice(openings.split("|"))
+    return opening + items + ("" if ":" in opening else rng.choice(_LIST_ENDINGS))

@@ -2,16 +2,23 @@
 
     python tools/english/scores.py --data FOLDER [--part dev|test] [en | MODEL | spacy:NAME]...
 
-FOLDER holds wikigold/, worldwide/ and formats/uner-ewt-dev.iob2. A labelled file in its place is scored on names.
+FOLDER holds dev.txt and test.txt in each of wikigold/ and worldwide/, WNUT17's files in wnut17/, and
+formats/uner-ewt-dev.iob2. A labelled file in its place is scored on names.
 Each document's gold tokens are read together. Corpora differ in their conventions, so on both sides facilities count as
 LOC, and a span loses a leading "the" or currency sign and a possessive.
 """
 
 import argparse
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from kerasner import Tagger, read
 from kerasner.console import print_table
+from kerasner.corpus.types import Sentence
+
+Spans = Sequence[tuple[int, int, str]]
+Reader = Callable[[list[list[list[str]]]], Sequence[Spans]]
+"""Takes each document's sentences as tokens, and gives each sentence's entities."""
 
 NAMES = {"PER", "ORG", "LOC"}
 SEVEN = NAMES | {"DATE", "MONEY", "NORP", "PRODUCT"}
@@ -22,17 +29,22 @@ SAME = {
     "GPE": "LOC",
     "FAC": "LOC",
     "FACILITY": "LOC",
+    "CORPORATION": "ORG",
+    "GROUP": "ORG",
 }
+_WNUT_FILES = {"dev": "emerging.dev.conll", "test": "emerging.test.annotated"}
 
 
-def kerasner_reader(model, together=True):
+def kerasner_reader(model: str, together: bool = True) -> Reader:
+    """Give a reader that tags a document's sentences `together`, or else each alone."""
     tagger = Tagger.load(model)
     return lambda documents: tagger.document_spans(
         documents if together else [[s] for d in documents for s in d]
     )
 
 
-def spacy_reader(name):
+def spacy_reader(name: str) -> Reader:
+    """Give a reader that runs a spaCy pipeline's entity recogniser on the given tokens."""
     import spacy
     from spacy.tokens import Doc
 
@@ -53,7 +65,9 @@ def spacy_reader(name):
     return spans
 
 
-def f1(sentences, found, types) -> float:
+def f1(sentences: Sequence[Sentence], found: Iterable[Spans], types: set[str]) -> float:
+    """Give the entity F1 in points over these `types`, once both sides follow the same conventions."""
+
     def comparable(all_spans):
         for number, (sentence, spans) in enumerate(zip(sentences, all_spans, strict=True)):
             for start, end, label in spans:
@@ -67,6 +81,7 @@ def f1(sentences, found, types) -> float:
 
 
 def measure(system: str, folder: Path, part: str) -> dict[str, float]:
+    """Give one system's column of the table, by the rows' names."""
     is_ours = not system.startswith("spacy:")
     reader = kerasner_reader(system) if is_ours else spacy_reader(system.removeprefix("spacy:"))
 
@@ -79,10 +94,10 @@ def measure(system: str, folder: Path, part: str) -> dict[str, float]:
     world = read(folder / "worldwide" / f"{part}.txt")
     rows = {"WikiGold, names": on(read(folder / "wikigold" / f"{part}.txt"), NAMES)[0]}
     rows["Worldwide, names"], rows["Worldwide, seven types"] = on(world, NAMES, SEVEN)
+    rows["WNUT17, names"] = on(read(folder / "wnut17" / _WNUT_FILES[part]), NAMES)[0]
     if part == "test":
-        rows["Universal NER English dev, names"] = on(read(folder / "formats" / "uner-ewt-dev.iob2"), NAMES)[
-            0
-        ]
+        web = read(folder / "formats" / "uner-ewt-dev.iob2")
+        rows["Universal NER English dev, names"] = on(web, NAMES)[0]
     if is_ours:
         rows["Worldwide, names, each sentence alone"] = on(
             world, NAMES, reader=kerasner_reader(system, False)
