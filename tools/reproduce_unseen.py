@@ -79,6 +79,7 @@ class Experiment(NamedTuple):
 
 EXPERIMENTS = [
     Experiment("1: persons", "persons", 0.81),
+    Experiment("1 with every training word as a class", "persons-every-word", 0.81),
     Experiment("2: random strings throughout", "random", 0.934, has_real_names=False),
     Experiment("3: random strings in training only", "random", 0.054),
     Experiment("4: as 3, with the threshold", "ignored", 0.39),
