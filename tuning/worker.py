@@ -44,8 +44,9 @@ def work(base: TaggerConfig, prepared: PreparedData) -> bool:
     """
     client = OracleClient(keras_tuner.Oracle(OBJECTIVE))
     client.stub = _RetryingStub(client.stub)
-    trained = 0
-    while trained < _TRIALS_PER_PROCESS:
+    trained, is_last_round = 0, False
+    # A process stays through the last round. Its replacement could start too late to hear that the search is over.
+    while trained < _TRIALS_PER_PROCESS or is_last_round:
         trial = client.create_trial(client.tuner_id)
         values = trial.hyperparameters.values
         if trial.status == "STOPPED" and "search/message" in values:
@@ -55,6 +56,7 @@ def work(base: TaggerConfig, prepared: PreparedData) -> bool:
         if trial.status == "IDLE":
             time.sleep(0.5)
             continue
+        is_last_round = values["search/is_last_round"]
         result = _attempt(client, trial, base, prepared)
         values.update({f"search/{name}": value for name, value in result.items()})
         client.end_trial(trial)

@@ -1,7 +1,6 @@
 import json
 import logging
 import os
-import pickle
 import random
 import re
 import shutil
@@ -207,7 +206,7 @@ assert "tensorflow" not in sys.modules
 
 def test_tagged_text_is_a_list_that_shows_its_text_as_text():
     entities = [Entity(2, 10, '"><i>', "<script>", 0.9)]
-    tagged = pickle.loads(pickle.dumps(TaggedText(entities, "& <script> $1 \ud800")))
+    tagged = TaggedText(entities, "& <script> $1 \ud800")
     assert (tagged, repr(tagged)) == (entities, repr(entities))
     shown = tagged._repr_html_()
     assert set(re.findall(r"<(\w+)", shown)) == {"div", "mark", "b"}

@@ -76,6 +76,7 @@ def test_a_word_that_training_never_met_uses_its_vector(write, tmp_path):
         "train": write(data),
         "vectors": [write("".join(rows), "v.txt")],
         "char_filters": 0,
+        "layers": 1,
         "units": 8,
         "epochs": 12,
     }

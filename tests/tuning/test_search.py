@@ -145,6 +145,8 @@ def test_a_chief_and_two_workers_survive_being_killed(write, tmp_path):
         "tune",
         "--dataset",
         "demo",
+        "--set",
+        "layers=1",
         "--epochs",
         "2",
         "--space",

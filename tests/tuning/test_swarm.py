@@ -116,4 +116,4 @@ def test_the_hypermodel_works_with_a_stock_tuner(tmp_path):
     trials = list(tuner.oracle.trials.values())
     assert {trial.status for trial in trials} == {"COMPLETED"}
     assert any("tuner/trial_id" in trial.hyperparameters.values for trial in trials)
-    assert tuner.get_best_models()[0].shape.units == tuner.get_best_hyperparameters()[0]["units"]
+    assert tuner.get_best_models()[0].architecture.units == tuner.get_best_hyperparameters()[0]["units"]
