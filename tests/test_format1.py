@@ -3,10 +3,14 @@
 import json
 import shutil
 
+import keras
+import numpy as np
 import pytest
 
 from kerasner import Tagger, export_model
 from kerasner.lexicon.lists import read_names
+from kerasner.models.tagger import TaggerModel
+from kerasner.models.weights import get_weights
 from kerasner.runtime.detector import Detector
 from support import ROOT, cli, metrics
 
@@ -89,3 +93,12 @@ def test_a_built_lexicon_keeps_its_names_and_terms(write):
     data = write("São B-LOC\nPaulo I-LOC\nfroze O\n")
     out = cli("lexicon", "coverage", data, "--lexicon", STORED / "lexicon").stdout
     assert out.splitlines()[2].split() == ["LOC", "100.0", "0.0", "0.0", "0.0"]
+
+
+def test_a_run_s_keras_file_has_the_weights_of_its_model():
+    run = ROOT / "tests" / "format1" / "run"
+    model, weights = keras.saving.load_model(run / "model.keras"), Tagger.load(run).model.spec().weights
+    assert isinstance(model, TaggerModel)
+    # The migration sorts the word tables.
+    network = {name: value for name, value in get_weights(model).items() if not name.startswith("words_")}
+    np.testing.assert_equal(network, {name: weights[name] for name in network})

@@ -3,9 +3,13 @@
 import json
 import shutil
 
+import keras
+import numpy as np
 import pytest
 
 from kerasner import Tagger, export_model
+from kerasner.models.detector import DetectorModel
+from kerasner.models.weights import get_weights
 from kerasner.runtime.detector import Detector
 from support import ROOT, metrics, run_command
 
@@ -72,3 +76,11 @@ def test_a_search_gives_the_same_finalists(tmp_path):
         "--rounds", "random", "--trials", 2, "--finalists", 1, "--seeds", 1, "--output", search, "--resume",
     )  # fmt: skip
     assert printed.split()[: len(EXPECTED["search"])] == EXPECTED["search"]
+
+
+def test_a_detector_s_keras_file_loads_and_saves_again(tmp_path):
+    keras.saving.load_model(STORED / "detector.keras").save(tmp_path / "again.keras")
+    model = keras.saving.load_model(tmp_path / "again.keras")
+    assert isinstance(model, DetectorModel)
+    sums = {name: np.abs(value).sum() for name, value in get_weights(model).items()}
+    assert sums == pytest.approx(EXPECTED["detector.keras"], abs=0.001)
