@@ -30,7 +30,7 @@ VARIANTS = {
     },
     "separate": {"transitions": True, "highway_layers": 0, "fold_digits": True},
     "window": {"transitions": False, "char_filters": 0, "loss": "cross-entropy", "lexicon_encoding": "yn"},
-    "gru": {"layers": 1, "vectors": [], "capitalisation": False, "split_digits": True, "char_widths": [2, 5]},
+    "gru": {"vectors": [], "capitalisation": False, "split_digits": True, "char_widths": [2, 5]},
     "convolution": {"projection": 9},
     "custom": {"encoder": lambda: keras.layers.Conv1D(5, 3, padding="same")},
 }

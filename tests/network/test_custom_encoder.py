@@ -79,6 +79,14 @@ def test_a_layer_that_cannot_be_exported_is_refused_with_the_reason(make, reason
         make_layer(make()).to_onnx()
 
 
+def test_the_mask_reaches_every_layer_of_a_recurrent_stack():
+    inputs = keras.Input((None, 8))
+    states = layers.Dense(3)(layers.LSTM(2, return_sequences=True)(inputs))
+    assert make_layer(
+        keras.Model(inputs, layers.Bidirectional(layers.GRU(2, return_sequences=True))(states))
+    ).to_onnx()
+
+
 def test_the_refusal_comes_before_any_training(tmp_path, monkeypatch):
     monkeypatch.setattr(Loop, "run", lambda *_: pytest.fail("training began"))
     with pytest.raises(KerasnerError, match="cannot be exported"):

@@ -41,6 +41,11 @@ class ConvertedEncoderLayer(EncoderLayer):
         starting_weights: Callable[[], Sequence[Any]],
     ) -> None:
         super().__init__(_output_size(network, input_size))
+        for layer in network._flatten_layers():
+            # Keras 3.16's recurrent layers work out the mask of their output but do not pass it on, so the second layer
+            # of a stack would read the padding.
+            if isinstance(layer, keras.layers.RNN | keras.layers.Bidirectional):
+                layer.supports_masking = True
         self.network, self.dropout = network, ByteDropout(dropout, name="dropout")
         self._input_size, self._weight_name, self._starting_weights = (
             input_size,
