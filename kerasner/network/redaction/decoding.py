@@ -3,9 +3,12 @@
 A tagger reports the entities on its best path. That exposes a word which is probably a name or a user name, but is
 neither for sure. Here a part is hidden when its probability of being in *any* hidden type passes a threshold:
 
-    Σ over hidden types and roles of P(role, type) ≥ sigmoid(-(DEFAULT_ODDS + recall)).
+    Σ over hidden types of weight(type) · P(type) ≥ sigmoid(-(DEFAULT_ODDS + recall)).
 
-Only the threshold depends on `recall`, so raising it can only add parts.
+The weight is 1, except for PERSON on a capitalised word, where a doubtful guess is most often right.
+
+Half an identifier is of little use, so its neighbours need only pass a lower threshold, which is known as hysteresis.
+Only the thresholds depend on `recall`, so raising it can only add parts.
 """
 
 from collections.abc import Sequence
@@ -14,13 +17,17 @@ import numpy as np
 
 from kerasner.arrays import ops
 from kerasner.arrays.ops import Array
-from kerasner.arrays.segments import after, before
+from kerasner.arrays.segments import after, before, since, until
 from kerasner.network.decoders.roles import B, Candidates, E, Entities, S
 from kerasner.network.redaction.patterns import NUMBER
 from kerasner.network.redaction.rules import LABELS
 
 DEFAULT_ODDS = 1.0
 """With `recall` at 0, a part is hidden unless the log-odds against it are higher than this."""
+NEIGHBOUR_ODDS = 2.5
+"""The same for a part that is joined to a hidden one by others that pass this threshold."""
+NAME_WEIGHT = 2.0
+"""How many times the probability of PERSON counts, for a word that starts with a capital."""
 
 _NUMBER_TYPES = ("ID", "PHONE", "ADDRESS", "SECRET", "BIRTH_DATE", "USERNAME", "URL")
 _ID_PRIOR = 0.05
@@ -32,6 +39,7 @@ def spans_to_hide(
     rules: Array,
     *,
     is_word: Array,
+    is_capitalised: Array,
     is_break: Array,
     starts_passage: Array,
     labels: Sequence[str],
@@ -47,11 +55,12 @@ def spans_to_hide(
         candidates: The parts that could be in an entity, with their emissions.
         rules: (parts,) What `apply_rules` gave.
         is_word: (parts,) Whether each part has a letter or a digit.
+        is_capitalised: (parts,) Whether it starts with a capital.
         is_break: (parts,) Whether it stands for the end of a line or cell, which only a rule's span may cross.
         starts_passage: (parts,) Whether it is the first of a passage.
         labels: The model's types.
         hidden: (types,) 1 for each type to hide, and else 0.
-        recall: A scalar that is added to `DEFAULT_ODDS`.
+        recall: A scalar that is added to both thresholds' log-odds.
 
     Returns:
         The spans in parts, in order and without overlap. A score is the highest probability of any part in the span,
@@ -68,7 +77,16 @@ def spans_to_hide(
     is_ruled = ops.take(ops.pad(hidden, 0, 1, 0), rule_types + 1) > 0
     types = ops.where(is_ruled, rule_types, ops.take(((by_type + 1) * hidden).argmax(1), rows))
 
-    passes = (chance >= ops.sigmoid(-DEFAULT_ODDS - recall)) & (rows > 0) & ~is_break
+    as_name = ops.take((by_type * (hidden * (np.array(labels) == "PERSON"))).sum(1), rows)
+    evidence = chance + as_name * ops.where(is_capitalised, np.float32(NAME_WEIGHT - 1), np.float32(0))
+    # A word in lower case beside a name is seldom part of it, so it gains nothing from being a neighbour.
+    as_neighbour = ops.where(is_word & ~is_capitalised, chance - as_name, evidence)
+    is_likely = is_word & (evidence >= ops.sigmoid(-DEFAULT_ODDS - recall))
+    is_possible = (
+        (is_likely | (as_neighbour >= ops.sigmoid(-NEIGHBOUR_ODDS - recall))) & (rows > 0) & ~is_break
+    )
+    stretches = starts_passage | ~is_possible | ~before(is_possible)
+    passes = is_possible & (since(is_likely, stretches) | until(is_likely, stretches))
     is_inner = before(passes) & after(passes)
     is_hidden = is_ruled | (passes & (is_word | is_inner | (chance > _LIKELY)))
     is_new = starts_passage | (opens * before(closes) > _LIKELY)

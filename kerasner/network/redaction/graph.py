@@ -8,12 +8,12 @@ from kerasner.arrays.ops import Array
 from kerasner.arrays.segments import bounds_of, sums_between
 from kerasner.network.emissions import score_tokens
 from kerasner.network.reading import UNITS, Inputs, distinct_words, read_text
-from kerasner.network.redaction.decoding import DEFAULT_ODDS, spans_to_hide
+from kerasner.network.redaction.decoding import NEIGHBOUR_ODDS, spans_to_hide
 from kerasner.network.redaction.parts import into_parts
 from kerasner.network.redaction.rules import apply_rules
 from kerasner.network.spec import ModelSpec
 from kerasner.network.weights import WeightStore
-from kerasner.text.unicode import DIGIT, look_up
+from kerasner.text.unicode import DIGIT, UPPER, look_up
 
 ON_REQUEST = ("ORG", "LOC", "DATE")
 """The types that are hidden only if the input `hidden` asks for them."""
@@ -42,11 +42,12 @@ def redaction_outputs(graph: Graph, spec: ModelSpec, store: WeightStore) -> dict
     reading = read_text(inputs, spec.featuriser.tokenizer)
     tokens = reading.split
     parts, is_break = into_parts(tokens)
-    margin = ops.maximum(recall, 0.0) + (DEFAULT_ODDS + _SPARE_MARGIN)
+    margin = ops.maximum(recall, 0.0) + (NEIGHBOUR_ODDS + _SPARE_MARGIN)
     spans = spans_to_hide(
         score_tokens(spec, store, *distinct_words(parts), parts.sentences, margin),
         apply_rules(tokens.codes, parts.starts, parts.ends),
         is_word=sums_between(look_up("kind", tokens.codes) >= DIGIT, parts.starts, parts.ends) > 0,
+        is_capitalised=ops.take(look_up("kind", tokens.codes), parts.starts) == UPPER,
         is_break=is_break,
         starts_passage=ops.put(0 * parts.starts, parts.sentences[:-1], 1) > 0,
         labels=labels,

@@ -17,7 +17,7 @@ LINE_MARK, CELL_MARK = "^", "|"
 """The parts that stand for a line end, and for the white space between two cells, inside a passage."""
 
 _SHORT_SENTENCE, _PASSAGE = 12, 48
-_COLUMN_GAP = 3
+_COLUMN_GAP, _SHORT_WORD = 3, 3
 
 
 def into_parts(split: Split) -> tuple[Split, Array]:
@@ -26,8 +26,9 @@ def into_parts(split: Split) -> tuple[Split, Array]:
     A token is cut around each symbol, and between the words of `camelCase`. Numbers such as `1,250.00`, abbreviations
     such as `U.S.` and words with an apostrophe stay whole.
 
-    A sentence of up to 12 tokens is joined to the next one, unless a page break lies between them. Where a line or a
-    cell ended, the first character of the white space becomes a part of its own, which is spelt as a mark.
+    A sentence is joined to the next one if it has up to 12 tokens, or ends in a colon or in what may be an
+    abbreviation, as in `plot no. 347`. Nothing is joined across a page break. Where a line or a cell ended, the first
+    character of the white space becomes a part of its own, which is spelt as a mark.
 
     Args:
         split: A text's tokens and sentences.
@@ -51,9 +52,14 @@ def into_parts(split: Split) -> tuple[Split, Array]:
     def gap_has(flags: Array) -> Array:
         return sums_between(flags, gap_starts, gap_ends) > 0
 
-    is_joined = _joined(split.sentences, gap_has(codes == ord(BREAK)))
     is_line = gap_has((kinds == LINE) | (kinds == PARAGRAPH))
-    is_marked = is_joined & (is_line | gap_has(kinds == TAB) | (gap_ends - gap_starts >= _COLUMN_GAP))
+    is_wide = is_line | gap_has(kinds == TAB) | (gap_ends - gap_starts >= _COLUMN_GAP)
+    last_code, first_kind = ops.take(before(codes), gap_starts), ops.take(kinds, gap_ends)
+    may_abbreviate = ops.take(before(split.ends - split.starts, 2), firsts) <= _SHORT_WORD
+    is_doubtful = (last_code == ord(".")) & (may_abbreviate | (first_kind == DIGIT) | (first_kind == LOWER))
+    is_unfinished = (is_doubtful & ~is_wide) | (last_code == ord(":"))
+    is_joined = _joined(split.sentences, is_unfinished, gap_has(codes == ord(BREAK)))
+    is_marked = is_joined & is_wide
     places = ops.keep(gap_starts, is_marked)
     spelt = ops.put(codes, places, ops.keep(ops.where(is_line, ord(LINE_MARK), ord(CELL_MARK)), is_marked))
 
@@ -67,13 +73,13 @@ def into_parts(split: Split) -> tuple[Split, Array]:
     return parts, ops.take(is_mark, starts)
 
 
-def _joined(sentences: Array, follows_break: Array) -> Array:
-    """Flag the sentences that go on from the one before. A chain of them is broken about every 48 tokens."""
+def _joined(sentences: Array, is_unfinished: Array, follows_break: Array) -> Array:
+    """Flag the sentences that go on from the one before. A chain of short ones is broken about every 48 tokens."""
     firsts = sentences[:-1]
-    is_chained = (before(sizes_of(sentences)) <= _SHORT_SENTENCE) & ~follows_break
+    is_chained = ((before(sizes_of(sentences)) <= _SHORT_SENTENCE) | is_unfinished) & ~follows_break
     chain_starts = ops.take(ops.keep(firsts, ~is_chained), ops.cumsum(~is_chained) - 1)
     stretches = (firsts - chain_starts) // _PASSAGE
-    return is_chained & (stretches == before(stretches))
+    return is_chained & (is_unfinished | (stretches == before(stretches)))
 
 
 def _cuts(codes: Array, kinds: Array, goes_on: Array) -> Array:
@@ -85,7 +91,15 @@ def _cuts(codes: Array, kinds: Array, goes_on: Array) -> Array:
         return ops.take(np.isin(np.arange(128), [*marks.encode()]), ascii_codes)
 
     stays = (
-        (is_one_of(".,:") & before(digit) & after(digit))
+        (is_one_of(".") & before(digit) & after(digit))
+        | (
+            is_one_of(",")
+            & before(digit)
+            & after(digit)
+            & after(digit, 2)
+            & after(digit, 3)
+            & ~after(digit, 4)
+        )
         | (is_one_of(".&") & before(upper) & after(upper) & ~after(lower, 2))
         | (is_one_of(".") & ~after(goes_on))
         | is_one_of("'")

@@ -13,7 +13,7 @@ NUMBER = "NUMBER"
 
 
 class Rule(NamedTuple):
-    """A `pattern`, the type of what it finds, and the fewest digits that this must have."""
+    """A `pattern`, the type of what it finds, and the fewest digits that this must have. No type means harmless."""
 
     label: str
     pattern: str
@@ -49,13 +49,14 @@ HARMLESS = [
     rf"[^\w.+]((?:{_YEAR}:)?{_TIME})\W",
     rf"{_FREE_BEFORE}({_COMPACT_DATE}(?:[-T_]?[0-2]\d[0-5]\d[0-5]\dZ?)?){_FREE_AFTER}",
     rf"{_FREE_BEFORE}(1[6-8]\d{{8}}(?:\d{{3}})?){_FREE_AFTER}",  # Unix time
+    rf"{_FREE_BEFORE}([0-3]\d(?:0[1-9]|1[0-2])[0-3]\d [0-2]\d[0-5]\d[0-5]\d){_FREE_AFTER}",
     rf"{_FREE_BEFORE}({_YEAR}(?:(?:[-/]| - ){_YEAR}|[-/]\d\d|(?:\s{_YEAR}){{2,}})){_FREE_AFTER}",
     rf"{_FREE_BEFORE}(-?\d+\.\d+(?:-\d+\.\d+|[eE][-+]?\d+|{_UNIT})?){_FREE_AFTER}",
     rf"{_FREE_BEFORE}(\d{{1,3}}(?:(?:,\d{{3}})+(?:\.\d+)?|(?:[ .]\d{{3}})*[ .]000|\d?0-\d+00)){_FREE_AFTER}",
-    r"\W(?:\$|EUR|USD|GBP) ?(\d+(?:[ .,]\d{3})*)\W",
-    r"\$(\d+(?:[ .,]\d{3})*)\W",
+    r"\W(?:EUR|USD|GBP) ?(\d+(?:[ .,]\d{3})*)\W",
+    r"\$ ?(\d+(?:[ .,]\d{3})*)\W",
     rf"{_FREE_BEFORE}(\d+{_UNIT}|\d{{3,4}}x\d{{3,4}}|0x{_HEX}{{1,16}}|CVE-\d+-\d+|\d+/\d+/E[A-Z]+)\W",
-    r"\W(?:[vV]|[vV]ersion:? |Chrome/|Safari/|Firefox/|Gecko/|Edg/)(\d+(?:\.\d+)*)\W",
+    r"\W(?:[vV]|[vV]ersion:? |Gecko/)(\d+(?:\.\d+)*)\W",
     r"[^\w.+](\d{1,2}\.\d{1,2}\.\d+(?:-\d{1,4})?)(?:[^\w.]|\.\D)",  # a version
     r'" ([1-5]\d\d \d+)\s',  # the status and size in a web server's log
     r"\[(\d{1,7})\]:",  # a process
@@ -92,9 +93,8 @@ DISTINCTIVE = [
     Rule("USERNAME", rf"""{_EDGE}(?:r?user|user_?[nN]ame|login|logname)=["']?(\w+(?:[.-]\w+)*)[^\w(]"""),
     Rule("PHONE", rf"[^\w+](\(?\+ ?[1-9]\d*(?:{_PHONE_SPACING}\d+)*(?: ?(?:x|ext\.? ?)\d+)?){_EDGE}", 8),
     Rule("PHONE", rf"{_EDGE}((?:1[-. ]?|001-)?\(?\d{{3}}(?:\) ?|[-.])\d{{3}}[-.]\d{{4}}(?:x\d+)?){_EDGE}"),
-    Rule(
-        "ID", rf"[^\w.](\d{{4}}(?:(?:(?:{_SPACING}|\t)\d{{4}}){{3}}|{_SPACING}\d{{6}}{_SPACING}\d{{4,5}}))\W"
-    ),
+    Rule("ID", rf"[^\w.](\d{{4}}(?:(?:{_SPACING}|\t)\d{{4}}){{3,}}(?:[- ]\d{{1,3}})?)(?:[^\w/]|/\D)"),
+    Rule("ID", rf"[^\w.](\d{{4}}{_SPACING}\d{{6}}{_SPACING}\d{{4,5}})\W"),
     Rule(
         "ID",
         rf"{_EDGE}([A-Z]{{2}}\d\d(?:{_SPACING}?[A-Z0-9]{{4}}){{2,7}}(?:{_SPACING}?\d[A-Z0-9]{{0,2}})?)\W",
@@ -102,6 +102,9 @@ DISTINCTIVE = [
     ),
     Rule("ID", rf"{_EDGE}(\d{{3}}-\d\d-\d{{4}}|[A-Z]{{2}} ?\d\d ?\d\d ?\d\d ?[A-D]){_EDGE}"),
     Rule("ID", rf"(?:[^\w.]|_)({_BYTE}(?:\.{_BYTE}){{3}}){_EDGE}"),
+    Rule(
+        "", r"\W(?:[vV]ersion:? |Chrome/|Edg/|OPR/)(\d+(?:\.\d+){3})\W"
+    ),  # It only looks like an IP address.
     Rule("ID", rf"\W({_GROUP}(?::{_GROUP}){{7}}|{_GROUPS}::(?:{_GROUPS})?|::{_GROUP}:{_GROUPS})\W", 2),
     Rule("ID", rf"\W({_HEX}{{2}}(?::{_HEX}{{2}}){{5,}}|{_HEX}{{2}}(?:-{_HEX}{{2}}){{5}})\W"),  # a MAC address
     Rule("ID", rf"{_EDGE}({_HEX}{{8}}(?:-{_HEX}{{4}}){{3}}-{_HEX}{{12}}){_EDGE}"),  # a UUID
@@ -116,9 +119,10 @@ DISTINCTIVE = [
         "SECRET",
         rf"{_EDGE}((?:[sprw]k[-_](?:live|test|proj|ant)|gh[opsur]|github_pat|glpat|xox[a-z])[-_][\w-]{{8,}})\W",
     ),
-    Rule("SECRET", rf"{_EDGE}((?:sk-|hf_|AKIA|ASIA|AIza)[\w-]{{16,}}|eyJ[\w-]{{8,}}(?:\.[\w-]+)*)\W", 1),
+    Rule("SECRET", rf"{_EDGE}((?:sk-|hf_|AKIA|ASIA|AIza)[\w-]{{16,}})\W", 1),
+    Rule("SECRET", rf"{_EDGE}(eyJ[\w-]{{8,}}(?:\.[\w-]+)*)\W"),  # a JSON Web Token
     Rule("SECRET", r"\W(?:Bearer|Authorization: (?:Basic|Token)) ([\w.+/=~-]{11,}[\w=])\W"),
     Rule("SECRET", rf"{_EDGE}[a-z]*(?:{_PASSWORD}|{_KEY})=({_IN_VALUE}+)[\s\"'&;,<>]"),
     Rule("SECRET", rf"""{_EDGE}[a-z]*(?:{_PASSWORD}|{_KEY})["']? ?[:=] ?["']([^"'\n\r\f]+)["']"""),
-    Rule("SECRET", rf"""{_EDGE}(?:{_PASSWORD}|{_KEY}) ?[:=][ \t]*([^\s"']\S{{3,}})\s""", 1),
+    Rule("SECRET", rf"""(?:[^\w?&]|_)(?:{_PASSWORD}|{_KEY}) ?[:=][ \t]*([^\s"']\S{{3,}})\s""", 1),
 ]

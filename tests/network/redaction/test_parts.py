@@ -28,6 +28,7 @@ def passages(text):
         ),
         ("Login:\tcmarsh\n\nDone", ["Login : | cmarsh ^ Done"]),
         ("Login:\fcmarsh", ["Login :", "cmarsh"]),
+        ("so " * 60 + "no. 347", ["so " * 60 + "no . 347"]),
         ("", []),
     ],
 )
