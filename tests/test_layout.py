@@ -6,7 +6,7 @@ from support import ROOT
 
 ORDER = [
     "arrays", "text", "documents", "corpus", "data", "lexicon", "features", "layers", "network", "modelfile", "runtime",
-    "redaction", "integrations", "labelling", "models", "config", "training", "evaluation", "export",
+    "redaction", "serving", "integrations", "labelling", "models", "config", "training", "evaluation", "export",
     "tuning", "jobs", "cli",
 ]  # fmt: skip
 

@@ -89,7 +89,11 @@ class RoundsOracle(keras_tuner.Oracle):
             self._workers = max(self._workers, sum(r.status == "running" for r in self.state.records))
             self.save()
             plan = self.state.plan
-            extra: dict[str, Any] = {"seed": record.seed, "max_bytes": plan.max_bytes, "max_cost": plan.max_cost}
+            extra: dict[str, Any] = {
+                "seed": record.seed,
+                "max_bytes": plan.max_bytes,
+                "max_cost": plan.max_cost,
+            }
             extra["is_last_round"] = record.round == len(plan.rounds)
             extra = {f"search/{name}": value for name, value in extra.items() if value is not None}
             return _trial("RUNNING", f"{record.number} {tuner_id}", record.values | extra)

@@ -15,8 +15,8 @@ from kerasner.errors import KerasnerError
 
 # Each module has `command`: a function, or a Typer of subcommands.
 COMMANDS = (
-    "train", "tag", "redact", "restore", "suggest", "evaluate", "export", "bench", "data", "lexicon", "vectors",
-    "tune", "compare", "distill", "unseen",
+    "train", "tag", "redact", "restore", "serve", "suggest", "evaluate", "export", "bench", "data", "lexicon",
+    "vectors", "tune", "compare", "distill", "unseen",
 )  # fmt: skip
 _EXTRAS = {
     "train": (
@@ -25,6 +25,7 @@ _EXTRAS = {
         "seqeval", "tensorflow", "tf2onnx", "tomli_w",
     ),
     "distill": ("torch", "transformers"),
+    "serve": ("fastapi", "fastapi_offline", "httptools", "starlette", "uvicorn"),
 }  # fmt: skip
 
 

@@ -6,7 +6,7 @@ of birth or "sunshine" as a password. examples/web/tagger/redaction/fields.js ha
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache
 
 from kerasner.redaction.spans import Span
 
@@ -34,7 +34,6 @@ _SEPARATORS = ",;\t|"
 _LONGEST_CELL = 1 << 16
 
 
-@lru_cache(maxsize=4096)
 def field_type(name: str) -> str | None:
     """Give the type of the values under a name such as "billingAddress2", or None if the name does not tell."""
     words = " ".join(_WORD.findall(name)).lower() if len(name) <= 50 else ""
@@ -43,8 +42,9 @@ def field_type(name: str) -> str | None:
 
 def json_fields(text: str, offset: int = 0) -> Iterator[Span]:
     """Find the personal strings and numbers in JSON by their fields' names. `offset` is added to the spans."""
+    type_of = cache(field_type)  # The cache ends with this call, so that a server keeps nothing of the text.
     for found in _JSON_FIELD.finditer(text):
-        if label := field_type(found[1]):
+        if label := type_of(found[1]):
             group = found.lastindex or 0
             yield from _value(found[group], offset + found.start(group), label)
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, count
 
 from kerasner.errors import KerasnerError
 from kerasner.redaction.document import Document, FileState, Policy, in_windows
@@ -139,14 +139,27 @@ class Redactor:
         if not isinstance(key, Key | None):
             raise TypeError("key must be the key of an earlier result, or one from Key.load(path)")
         check_format_name(format)
-        return self._redact_each(texts, key, format)
+        return self.redact_with_keys(texts, (Key() if key is None else key for _ in count()), format)
 
-    def _redact_each(self, texts: Iterable[str], shared: Key | None, format: Format) -> Iterator[Redaction]:
+    def redact_with_keys(
+        self, texts: Iterable[str], keys: Iterable[Key], format: Format = "auto"
+    ) -> Iterator[Redaction]:
+        """Do as `redact_many` does, for texts of different conversations, as a server gets them.
+
+        Args:
+            texts: Raw texts, each a separate document.
+            keys: The key of each text, which is extended in place.
+            format: The texts' format, as in `redact`.
+
+        Yields:
+            One result for each text, in order.
+        """
+        keys = iter(keys)
         groups = in_groups(in_windows(cut_texts(texts)))
         document = None
         for window, entities in chain.from_iterable(map(Finder(self.tagger).tag_pieces, groups)):
             if document is None:
-                key = Key() if shared is None else shared
+                key = next(keys)
                 key.expect(self.policy.types)
                 document = Document(self.policy, key.occurrences(), FileState(), format)
             document.read(window, entities)

@@ -1,0 +1,1 @@
+"""The web server behind `kerasner serve`. docs/serving.md is the guide."""
