@@ -188,7 +188,7 @@ def main() -> None:
         serve_spacy(options.spacy)
         return
     random.seed(0)
-    documents = kerasner.read(options.file)
+    documents = kerasner.read(options.file).documents
     sentences = [spaced(sentence.tokens)[0] for document in documents for sentence in document.sentences]
     (speed if options.task == "speed" else overload)(sentences, options)
 
