@@ -1,6 +1,5 @@
 """The `redact` command."""
 
-from collections.abc import Iterator
 from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
@@ -13,12 +12,12 @@ from kerasner.console import say
 from kerasner.documents.lines import check_encoding, read_lines
 from kerasner.errors import KerasnerError
 from kerasner.files import check_output
-from kerasner.redaction.batch import Batch, Source, read_files
+from kerasner.redaction.batch import Batch
 from kerasner.redaction.copies import copying
 from kerasner.redaction.finder import nearly_recall
+from kerasner.redaction.reading import Reader
 from kerasner.redaction.redactor import Redactor
 from kerasner.runtime.tagger import type_names
-from kerasner.text.pieces import Piece, cut_document
 
 
 class Format(StrEnum):
@@ -28,10 +27,12 @@ class Format(StrEnum):
     text = "text"
     json = "json"
     csv = "csv"
+    html = "html"
+    mail = "mail"
 
 
 def command(
-    files: Annotated[list[str] | None, Argument(help="Text files, folders, or - for standard input.")] = None,
+    files: Annotated[list[str] | None, Argument(help="Files, folders, or - for standard input.")] = None,
     text: inputs.Text = None,
     output: options.CopyOutput = None,
     key: Annotated[
@@ -51,7 +52,7 @@ def command(
     model: Annotated[str, Option(help="pii, an .onnx file or a run folder.")] = "pii",
     recall: Annotated[float, Option(help="Above 0, miss less and hide more ordinary words; 3 is high.")] = 0,
     input_format: Annotated[
-        Format, Option("--format", help="The format to keep valid. json includes JSON Lines.")
+        Format, Option("--format", help="The format to keep valid. json includes JSON Lines, and mail mbox.")
     ] = Format.auto,
     lines: Annotated[
         bool, Option("--lines", help="Write each line as soon as it is read, as for a live log.")
@@ -92,12 +93,14 @@ def command(
             from kerasner.cli.redaction_view import viewing
 
             show = stack.enter_context(viewing(html, nearly_recall(recall)))
-        batch = Batch(redactor, key, copies, input_format.value, show)
+        reader, chosen = Reader(input_format.value, lines, encoding, report), input_format.value
+        batch = Batch(redactor, key, copies, "text" if chosen == "html" or chosen == "mail" else chosen, show)
         if text is None:
             advance = stack.enter_context(inputs.reading_progress(sources, prints=output is None))
-            batch.run(read_files(sources, lines, encoding, report, advance), jobs)
+            batch.run(reader.files(sources, advance), reader.originals, jobs)
         else:
-            batch.run(_pieces_of(text, as_line=output is None))
+            line_end = "\n" * (output is None and not text.endswith("\n"))
+            batch.run(reader.text(text + line_end), reader.originals)
     for path, error in batch.encoded_parts():
         report(path, error)
     for path, error in problems:
@@ -105,8 +108,3 @@ def command(
             say(f"left out {batch.describe(path, error)}")
     if problems:
         raise KerasnerError("some content could not be read as text, and is not in the copy")
-
-
-def _pieces_of(text: str, as_line: bool) -> Iterator[Piece]:
-    yield from cut_document([text, "\n" * (as_line and not text.endswith("\n"))], Source("-"))
-    yield Piece("", record=Source("-", is_end=True))

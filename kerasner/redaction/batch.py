@@ -5,9 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
-from typing import NamedTuple
 
-from kerasner.documents.collection import Collection
 from kerasner.errors import KerasnerError
 from kerasner.redaction.copies import Copies
 from kerasner.redaction.document import Document, FileState, Stretch, in_windows
@@ -15,61 +13,15 @@ from kerasner.redaction.file_names import redact_names
 from kerasner.redaction.finder import Finder
 from kerasner.redaction.key import Key
 from kerasner.redaction.key_file import KeyFile
+from kerasner.redaction.originals import Original
 from kerasner.redaction.placeholders import ENCODED
 from kerasner.redaction.redactor import Redactor
 from kerasner.redaction.structure import Format
+from kerasner.redaction.view import View
 from kerasner.runtime.streaming import tag_stream
 from kerasner.text.pieces import Piece
 
 _MOST_WAITING = 1 << 16
-
-
-class Source(NamedTuple):
-    """The record of each piece of a file.
-
-    Attributes:
-        path: The file, or `-`.
-        is_end: Whether this empty piece only marks that the file has been read.
-    """
-
-    path: str
-    is_end: bool = False
-
-
-def read_files(
-    files: list[str],
-    lines: bool,
-    encoding: str,
-    on_bad: Callable[[str, KerasnerError], None],
-    advance: Callable[[float], object] = int,
-) -> Iterator[Piece | None]:
-    """Read files as `tag` does, but so that the pieces add up to exactly each file's text.
-
-    Args:
-        files: The files, or `-`.
-        lines: Whether each line is a document.
-        encoding: The files' text encoding.
-        on_bad: Called with the path and the error of each file or line that is not text, which is then left out.
-        advance: Called with each number of bytes read.
-
-    Yields:
-        Pieces with a `Source` as their record, and None before any wait for a pipe. A file of which nothing could be
-        read has no piece, not even the one that marks its end.
-    """
-    for path in files:
-        errors: list[KerasnerError] = []
-
-        def report(error: KerasnerError, path: str = path, errors: list[KerasnerError] = errors) -> None:
-            errors[:] = [error]
-            on_bad(path, error)
-
-        collection = Collection([path], lines=lines, verbatim=True, encoding=encoding, on_bad=report)
-        source, has_text = Source(path), False
-        for piece in collection.pieces(advance):
-            has_text = has_text or piece is not None
-            yield piece and Piece(piece.text, piece.offset, piece.is_last, source)
-        if has_text or not errors:
-            yield Piece("", record=Source(path, is_end=True))
 
 
 class Batch:
@@ -82,7 +34,7 @@ class Batch:
         redactor: The redactor.
         key_path: The key's file, which is created or extended, or None to keep no key.
         copies: Where the copies go.
-        format: The files' format.
+        format: The format of the files that are not taken apart.
         show: Called with each file's path and each stretch of it, for the HTML view.
 
     Raises:
@@ -107,11 +59,14 @@ class Batch:
         self._waiting_size = 0
         self._encoded: dict[str, None] = {}
 
-    def run(self, pieces: Iterable[Piece | None], jobs: int = 1) -> None:
+    def run(
+        self, pieces: Iterable[Piece | None], originals: dict[str, tuple[Original, View]], jobs: int = 1
+    ) -> None:
         """Redact documents and write their copies.
 
         Args:
-            pieces: The documents, as `read_files` gives them.
+            pieces: The documents, as a `Reader` gives them.
+            originals: That reader's files that were taken apart.
             jobs: The number of processes that run the model, or 0 for one on each core.
         """
         finder = Finder(self._redactor.tagger, with_nearly=self._show is not None)
@@ -126,10 +81,18 @@ class Batch:
                         file = None
                         continue
                     file = file or FileState(path)
-                    document = document or Document(self._redactor.policy, self._known, file, self._format)
+                    policy, original = self._redactor.policy, originals.get(path)
+                    document = document or Document(
+                        policy, self._known, file, "text" if original else self._format
+                    )
+                    if original:
+                        entities = original[1].corrected(window, entities, policy.types)
                     document.read(window, entities)
                     if window.is_last:
-                        self._queue(path, document)
+                        if original:
+                            self._write_whole(path, document, *originals.pop(path))
+                        else:
+                            self._queue(path, document)
                         document = None
                 self._write_waiting()
         self._copies.finish(self._rename)
@@ -164,6 +127,23 @@ class Batch:
             self._waiting_size += len(stretch.text)
             if self._waiting_size > _MOST_WAITING:
                 self._write_waiting()
+
+    def _write_whole(self, path: str, document: Document, original: Original, view: View) -> None:
+        """Write the copy of a file that was taken apart."""
+        self._write_waiting()
+        self._copies.begin(path, original.encoding, original.is_extract)
+        stretches = list(document.stretches(self._key.types))
+        spans = view.spans(stretches)
+        with self._extending():
+            texts = view.substitute(self._key, spans)
+        self._copies.write(path, original.write(texts))
+        for section, own in zip(original.sections, spans, strict=True):
+            # Nearly every mail has a signature in a header, and nobody misses it.
+            if not section.label and any(span.label == ENCODED for span in own):
+                self._encoded[path] = None
+        if self._show:
+            for stretch in stretches:
+                self._show(path, stretch)
 
     def _write_waiting(self) -> None:
         """Write the finished stretches. The key is saved first, since a program down the pipe may already need it."""

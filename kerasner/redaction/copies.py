@@ -13,8 +13,10 @@ from typing import IO
 
 from kerasner.console import printable
 from kerasner.documents.input_files import list_files
+from kerasner.documents.kinds import kind_of
 from kerasner.errors import KerasnerError
 from kerasner.files import PARTIAL, check_empty, check_output, copy_access, replacing
+from kerasner.redaction.extracted import EXTRACTED
 
 _COMPRESSED = re.compile(r"(?<=.)\.(gz|bz2|xz|zip)$", re.IGNORECASE)
 
@@ -30,7 +32,25 @@ class Copies:
         self.encoding = encoding
         self._stack = ExitStack()
         self._file: IO[str] | None = None
+        self._encodings: dict[str, str] = {}
+        self._extracts: set[str] = set()
+        self._stdout_encoding = encoding
         self._is_line_open = self._needs_line_end = False
+
+    def begin(self, source: str, encoding: str, is_extract: bool = False) -> None:
+        """Announce a copy that differs from the others, before it is written.
+
+        Args:
+            source: The file of which it is the copy.
+            encoding: The copy's own text encoding.
+            is_extract: Whether the copy is only the text of a PDF, Word or Excel file.
+
+        Raises:
+            KerasnerError: If the copy's name would pass that text off as such a file.
+        """
+        self._encodings[source] = encoding
+        if is_extract:
+            self._extracts.add(source)
 
     def write(self, source: str, text: str) -> None:
         """Add text to the copy of the file `source`. Each copy is ended before the next begins."""
@@ -39,6 +59,9 @@ class Copies:
             self._is_line_open, self._needs_line_end = not text.endswith("\n"), False
             if sys.stdout.isatty():
                 text = printable(text.replace("\r\n", "\n"))
+            elif (encoding := self._encodings.get(source, self.encoding)) != self._stdout_encoding:
+                self._stdout_encoding = encoding
+                _encode_stdout(encoding)
             sys.stdout.write(text)
 
     def flush(self) -> None:
@@ -61,8 +84,9 @@ class Copies:
     def close(self) -> None:
         """Remove whatever has not been finished."""
 
-    def _open(self, path: Path) -> IO[str]:
-        return path.open("w", encoding=self.encoding, errors="surrogatepass", newline="")
+    def _open(self, source: str, path: Path) -> IO[str]:
+        encoding = self._encodings.get(source, self.encoding)
+        return path.open("w", encoding=encoding, errors="surrogatepass", newline="")
 
 
 class FileCopy(Copies):
@@ -73,6 +97,13 @@ class FileCopy(Copies):
         self._path = path
         self._mirrors = False
 
+    def begin(self, source: str, encoding: str, is_extract: bool = False) -> None:
+        if is_extract and kind_of(self._path.name, b"") in EXTRACTED:
+            raise KerasnerError(
+                "the copy of a PDF, Word or Excel file is plain text, so end --output with .txt"
+            )
+        super().begin(source, encoding, is_extract)
+
     def write(self, source: str, text: str) -> None:
         if self._file is None:
             is_regular = self._path.is_file() or not self._path.exists()
@@ -80,7 +111,7 @@ class FileCopy(Copies):
             if source != "-" and os.path.isfile(source):
                 scratch.chmod(0o600)
             self._mirrors = is_regular and source != "-" and os.path.isfile(source)
-            self._file = self._stack.enter_context(self._open(scratch))
+            self._file = self._stack.enter_context(self._open(source, scratch))
         self._file.write(text)
 
     def end(self, source: str) -> None:
@@ -117,7 +148,7 @@ class FolderCopies(Copies):
 
     def write(self, source: str, text: str) -> None:
         if self._file is None:
-            self._file = self._open(self._staging / str(len(self._sources)))
+            self._file = self._open(source, self._staging / str(len(self._sources)))
         self._file.write(text)
 
     def end(self, source: str) -> None:
@@ -141,7 +172,7 @@ class FolderCopies(Copies):
                     copy.mkdir(0o700)
                     folders[copy] = original
             copy_access(Path(source), staged := self._staging / str(number))
-            _move_beside_others(staged, copy / new_names[path.name])
+            _move_beside_others(staged, copy / (new_names[path.name] + ".txt" * (source in self._extracts)))
         self._staging.rmdir()
         for copy, original in reversed(folders.items()):  # A read-only folder comes after its contents.
             copy_access(original, copy)
@@ -153,6 +184,11 @@ class FolderCopies(Copies):
         if self._is_new:
             with suppress(OSError):  # It stays unless it is empty.
                 self._folder.rmdir()
+
+
+def _encode_stdout(encoding: str) -> None:
+    if not sys.stdout.isatty() and hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding=encoding, errors="surrogatepass")
 
 
 def _move_beside_others(staged: Path, target: Path) -> None:
@@ -212,8 +248,7 @@ def _destination(
     inputs: list[str], output: Path | None, encoding: str, secrets: set[Path], roots: dict[str, Path]
 ) -> Copies:
     if output is None or str(output) == "-":
-        if not sys.stdout.isatty() and hasattr(sys.stdout, "reconfigure"):
-            sys.stdout.reconfigure(encoding=encoding, errors="surrogatepass")
+        _encode_stdout(encoding)
         return Copies(encoding)
     if any(secret.is_relative_to(output.resolve()) for secret in secrets):
         raise KerasnerError("the key and the HTML view hold the hidden values, so keep them outside --output")

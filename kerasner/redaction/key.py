@@ -172,7 +172,7 @@ class Key(Mapping[str, str]):
             self._indexed = len(self.entries)
             return self._occurrences
 
-    def substitute(self, text: str, spans: Sequence[Span], brackets: str = "<>") -> str:
+    def substitute(self, text: str, spans: Sequence[Span], brackets: Sequence[str] = "<>") -> str:
         """Replace spans of a text by their placeholders, and add the new values to the key.
 
         The visible text may itself hold something that `restore` would take for a placeholder. If the key has not

@@ -1,6 +1,7 @@
 """`Redactor`, which replaces the personal data in texts by placeholders."""
 
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, count
@@ -9,9 +10,11 @@ from kerasner.errors import KerasnerError
 from kerasner.redaction.document import Document, FileState, Policy, in_windows
 from kerasner.redaction.finder import Finder
 from kerasner.redaction.key import Key
+from kerasner.redaction.markup import is_html
 from kerasner.redaction.occurrences import LONGEST_VALUE, Occurrences
 from kerasner.redaction.placeholders import LISTED, type_name
 from kerasner.redaction.structure import Format, check_format_name
+from kerasner.redaction.view import Section, View
 from kerasner.runtime.display import TaggedText
 from kerasner.runtime.tagger import Entity, Tagger, chosen_labels
 from kerasner.text.pieces import cut_texts, in_groups
@@ -107,8 +110,8 @@ class Redactor:
             text: Raw text of any length.
             key: The key of an earlier result, to go on with a conversation. Its values keep their placeholders, and
                 are hidden wherever they occur. The key is extended in place. None starts a new key.
-            format: "json" (also for JSON Lines) or "csv" to keep the text valid in that format, "text", or "auto" to
-                tell from how the text starts.
+            format: "json" (also for JSON Lines), "csv" or "html" to keep the text valid in that format, "text", or
+                "auto" to tell from how the text starts.
 
         Returns:
             The redacted text, what was hidden, and the key.
@@ -155,17 +158,32 @@ class Redactor:
             One result for each text, in order.
         """
         keys = iter(keys)
-        groups = in_groups(in_windows(cut_texts(texts)))
+        pages: deque[tuple[str, View] | None] = deque()  # For each text that has been read ahead.
+
+        def readable(text: str) -> str:
+            view = View([Section(text, "html")]) if isinstance(text, str) and is_html(text, format) else None
+            pages.append((text, view) if view else None)
+            return view.text if view else text
+
+        groups = in_groups(in_windows(cut_texts(map(readable, texts))))
         document = None
         for window, entities in chain.from_iterable(map(Finder(self.tagger).tag_pieces, groups)):
             if document is None:
-                key = next(keys)
+                key, page = next(keys), pages.popleft()
                 key.expect(self.policy.types)
-                document = Document(self.policy, key.occurrences(), FileState(), format)
-            document.read(window, entities)
+                document = Document(self.policy, key.occurrences(), FileState(), "text" if page else format)
+            document.read(
+                window, page[1].corrected(window, entities, self.policy.types) if page else entities
+            )
             if window.is_last:
-                yield _finished(document, key)
+                yield _finished_page(document, key, *page) if page else _finished(document, key)
                 document = None
+
+
+def _finished_page(document: Document, key: Key, source: str, view: View) -> Redaction:
+    spans = view.spans(document.stretches(key.types))
+    entities = [Entity(start, end, label, source[start:end], score) for start, end, label, score in spans[0]]
+    return Redaction(view.substitute(key, spans)[0], TaggedText(entities, source), key)
 
 
 def _finished(document: Document, key: Key) -> Redaction:

@@ -13,12 +13,13 @@ from kerasner.errors import KerasnerError
 from kerasner.redaction.placeholders import JSON_NUMBER
 from kerasner.redaction.spans import Span, merged, trimmed
 
-Format = Literal["auto", "text", "json", "csv"]
+Format = Literal["auto", "text", "json", "csv", "html"]
 
 _SUFFIX = re.compile(r"\.(?:(json|jsonl|ndjson|geojson|ipynb|har)|(csv|tsv))(?:\.(?:gz|bz2|xz|zip))?$", re.I)
 _JSON_START = re.compile(r'\ufeff?\s*(?:(?:\[\s*)*\{\s*["}]|\[\s*["\[])')
 _QUOTED = re.compile(r'"[^"]*"')
 _CELL = re.compile(r'(?:[^,;|\t\r\n"\\]|\\(?!"))+')
+_IN_CODE = re.compile(r"""(?:[^"'`\\\r\n]|\\(?!["'])|(?<=\w)'(?=\w))+""")
 _ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|[ -~])")
 _IN_ESCAPE = "\0"
 _BETWEEN_QUOTES = re.compile(r'[^"\n]+')
@@ -89,6 +90,18 @@ class CsvStructure(Structure):
             for span in spans
             for cell in _CELL.finditer(text, span.start, span.end)
             for part in trimmed(text, span, *cell.span())
+        ]
+
+
+class CodeStructure(Structure):
+    """Splits spans at quotation marks and line ends, so that the strings in a script or a style stay closed."""
+
+    def fit(self, text: str, spans: list[Span]) -> list[Span]:
+        return [
+            part
+            for span in spans
+            for found in _IN_CODE.finditer(text, span.start, span.end)
+            for part in trimmed(text, span, *found.span())
         ]
 
 

@@ -123,7 +123,15 @@ def _empty_app(settings: Settings) -> FastAPI:
 
 
 def _described(name: str, tagger: Tagger) -> dict[str, Any]:
-    return {"name": Path(name).name, "labels": tagger.labels}
+    description = tagger.model.description
+    return {
+        "name": Path(name).name,
+        "labels": tagger.labels,
+        "made_by": description.made_by,
+        "quantized": description.quantized,
+        "architecture": description.architecture,
+        "sources": [{"kind": one.kind, "name": one.name, "terms": one.terms} for one in description.sources],
+    }
 
 
 def _members(results: list[str], is_many: bool) -> str:

@@ -72,7 +72,7 @@ def test_unreadable_content_is_named_without_its_values_and_left_out(write, caps
     write(b"%PDF-1.4 Clara Dunn", "in/Clara Dunn.pdf")
     write(b"Zo\xeb", "in/latin.txt")
     write("Ada".encode("utf-16-le"), "in/wide.txt")
-    write("Content-Transfer-Encoding: base64\n\nSGkgQWRh\n", "in/mail.eml")
+    write("Content-Transfer-Encoding: base64\n\nSGkgQWRh\n", "in/mail.txt")
     write(gzip.compress(b"Clara Dunn"), "in/log.gz")
     with zipfile.ZipFile("in/two.zip", "w") as archive:
         archive.writestr("Clara Dunn.txt", "")
@@ -81,11 +81,11 @@ def test_unreadable_content_is_named_without_its_values_and_left_out(write, caps
         run_command("redact", "in", "-o", "out")
     assert contents("out") == {
         "log": b"<PERSON_1>",
-        "mail.eml": b"Content-Transfer-Encoding: base64\n\n<ENCODED_1>\n",
+        "mail.txt": b"Content-Transfer-Encoding: base64\n\n<ENCODED_1>\n",
     }
     messages = capsys.readouterr().err
     assert all(
-        name in messages for name in ("[PERSON_1].pdf", "latin.txt", "wide.txt", "mail.eml", "two.zip")
+        name in messages for name in ("[PERSON_1].pdf", "latin.txt", "wide.txt", "mail.txt", "two.zip")
     )
     assert "Dunn" not in messages
 
