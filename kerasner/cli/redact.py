@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 from typer import Argument, Option
 
@@ -12,6 +12,7 @@ from kerasner.console import say
 from kerasner.documents.lines import check_encoding, read_lines
 from kerasner.errors import KerasnerError
 from kerasner.files import check_output
+from kerasner.redaction import structure
 from kerasner.redaction.batch import Batch
 from kerasner.redaction.copies import copying
 from kerasner.redaction.finder import nearly_recall
@@ -93,8 +94,9 @@ def command(
             from kerasner.cli.redaction_view import viewing
 
             show = stack.enter_context(viewing(html, nearly_recall(recall)))
-        reader, chosen = Reader(input_format.value, lines, encoding, report), input_format.value
-        batch = Batch(redactor, key, copies, "text" if chosen == "html" or chosen == "mail" else chosen, show)
+        reader = Reader(input_format.value, lines, encoding, report)
+        streamed = Format.text if input_format in (Format.html, Format.mail) else input_format
+        batch = Batch(redactor, key, copies, cast(structure.Format, streamed.value), show)
         if text is None:
             advance = stack.enter_context(inputs.reading_progress(sources, prints=output is None))
             batch.run(reader.files(sources, advance), reader.originals, jobs)

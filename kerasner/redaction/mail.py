@@ -37,12 +37,13 @@ _REWRITTEN = re.compile(
 )
 _DATE = re.compile(r"(\w{3}, *)?\d\d? \w{3} \d{2,4} [\d:]+( [+-]\d{4})?( \(?[A-Z]{1,5}\)?)?")
 _OPAQUE = re.compile("[A-Za-z0-9+/]{40}")
-_NEXT_MESSAGE = re.compile(rb"(?m)^(?=" + MBOX_SEPARATOR.pattern + b")")
+_NEXT_MESSAGE = re.compile(rb"(?m)^(?=.{1,999}$)(?=" + MBOX_SEPARATOR.pattern + b")")
 _SENT_AT = re.compile(rb"\w{3} \w{3} [ \d]?\d [\d:]+ ([+-]\d{4} )?\d{4}")
 _TEXT_TYPES = re.compile(r"text/(?!rtf|richtext).*|application/(json|xml|ics)|multipart/.*")
 _TRANSFER_ENCODINGS = ("", "7bit", "8bit", "binary", "base64", "quoted-printable")
 _NEEDS_BASE64 = re.compile(r"(?m)^(?:From |--=_|[^\n]{999})|\r(?!\n)")
 _DEEPEST = 50
+_LONGEST_HEADER = 100_000
 
 
 class Mail:
@@ -68,12 +69,15 @@ class Mail:
         self._opening = self._line(f"{MARK}: 1") * mark
         data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
         try:
-            if MBOX_SEPARATOR.match(data):
+            if _NEXT_MESSAGE.match(data):
                 self._writers = [self._mbox_entry(entry) for entry in _NEXT_MESSAGE.split(data)[1:]]
             else:
                 self._writers = [self._message(data)]
         except (RecursionError, ValueError, LookupError, TypeError):  # Their messages may quote the mail.
-            raise KerasnerError(f"{name}: this mail is damaged, or nested over {_DEEPEST} deep") from None
+            raise KerasnerError(
+                f"{name}: this mail is damaged, nested over {_DEEPEST} deep, "
+                f"or has a header of over {_LONGEST_HEADER:,} characters"
+            ) from None
 
     def write(self, texts: Sequence[str]) -> str:
         """Give the copy, to be stored as UTF-8, with `texts` in place of the sections' own."""
@@ -103,8 +107,8 @@ class Mail:
         return lambda texts: self._opening + part(texts)
 
     def _part(self, part: Message, depth: int, is_message: bool = False) -> Writer:
-        if depth > _DEEPEST:
-            raise RecursionError
+        if depth > _DEEPEST or any(len(value) > _LONGEST_HEADER for _, value in part.raw_items()):
+            raise ValueError
         writers = [
             self._header(name, re.sub(r"[\r\n]", "", value).strip())
             for name, value in part.raw_items()
