@@ -1,6 +1,6 @@
 """How fast `kerasner serve` answers beside a plain FastAPI wrapper round spaCy, and how it bears overload.
 
-    python tools/benchmark/serving.py speed FILE [--spacy en_core_web_sm --seconds 5 --rounds 3]
+    python tools/benchmark/serving.py speed FILE [--spacy en_core_web_sm --seconds 3 --rounds 3]
     python tools/benchmark/serving.py overload FILE [--seconds 60]
 
 FILE is labelled data, such as Worldwide's test.txt, of which only the sentences are used. The script starts its own
@@ -31,14 +31,14 @@ import kerasner
 OURS = [sys.executable, "-m", "kerasner", "serve", "--port", "0"]
 
 
-def serve_spacy(model: str) -> None:
-    """Run the wrapper that a team would write, with every component but the entity recogniser left out."""
+def serve_spacy(model: str, is_whole: bool) -> None:
+    """Run the wrapper that a team would write, on the whole pipeline or on its entity recogniser alone."""
     import spacy
     import uvicorn
     from fastapi import FastAPI
     from pydantic import BaseModel
 
-    nlp, app = spacy.load(model, enable=["ner"]), FastAPI()
+    nlp, app = spacy.load(model) if is_whole else spacy.load(model, enable=["ner"]), FastAPI()
 
     class Body(BaseModel):
         text: str
@@ -108,21 +108,25 @@ def rates(server: tuple[psutil.Process, int], requests: list[bytes], clients: in
 
 
 def speed(sentences: list[str], options: argparse.Namespace) -> None:
-    """Print the median rates of both servers, which take turns."""
+    """Print the median rates of the servers, which take turns."""
     requests = [request({"text": text}) for text in sentences]
-    wrapper = [sys.executable, __file__, "wrapper", "-", "--spacy", options.spacy]
-    with started(OURS) as ours, started(wrapper) as theirs:
-        for server in (ours, theirs):
+    wrapper = [sys.executable, __file__, "wrapper", "--spacy", options.spacy]
+    with started(OURS) as ours, started([*wrapper, "whole"]) as whole, started([*wrapper, "ner"]) as ner:
+        servers = (ours, whole, ner)
+        for server in servers:
             rates(server, requests, 4, 1)
-        print("| Clients | Requests a second | kerasner | spaCy | Ratio |\n|---|---|---|---|---|")
+        print(
+            "| Clients | Requests a second | kerasner | spaCy | spaCy, `ner` alone |\n|---|---|---|---|---|"
+        )
         for clients in (32, 1):
             rounds = [
-                [rates(server, requests, clients, options.seconds or 5) for server in (ours, theirs)]
+                [rates(server, requests, clients, options.seconds or 3) for server in servers]
                 for _ in range(options.rounds)
             ]
             for index, clock in enumerate(("of the server's CPU time", "on the clock")):
-                own, peer = (statistics.median(one[side][index] for one in rounds) for side in (0, 1))
-                print(f"| {clients} | {clock} | {own:,.0f} | {peer:,.0f} | {own / peer:.1f}× |")
+                own, *peers = (statistics.median(one[side][index] for one in rounds) for side in range(3))
+                cells = " | ".join(f"{peer:,.0f} ({own / peer:.1f}×)" for peer in peers)
+                print(f"| {clients} | {clock} | {own:,.0f} | {cells} |")
 
 
 def overload(sentences: list[str], options: argparse.Namespace) -> None:
@@ -185,7 +189,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     if options.task == "wrapper":
-        serve_spacy(options.spacy)
+        serve_spacy(options.spacy, is_whole=options.file == "whole")
         return
     random.seed(0)
     documents = kerasner.read(options.file).documents
