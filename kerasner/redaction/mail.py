@@ -53,6 +53,7 @@ class Mail:
         name: The file's name, for messages.
         data: Its content.
         mark: Whether each message of the copy gets the header `MARK`.
+        encoding: The text encoding of the parts that declare none, or only ASCII.
 
     Attributes:
         sections: Every header, address, body, attachment and attachment's name.
@@ -62,7 +63,8 @@ class Mail:
         KerasnerError: If the file is not mail, or is damaged beyond reading.
     """
 
-    def __init__(self, name: str, data: bytes, mark: bool) -> None:
+    def __init__(self, name: str, data: bytes, mark: bool, encoding: str = "utf-8") -> None:
+        self._encoding = encoding
         self.sections: list[Section] = []
         self.dropped = 0
         self._line_end = "\r\n" if data.partition(b"\n")[0].endswith(b"\r") else "\n"
@@ -203,7 +205,7 @@ class Mail:
 
     def _leaf(self, part: Message) -> Writer:
         name = _header_text(collapse_rfc2231_value(part.get_filename("")))
-        content = _content(part, name)
+        content = _content(part, name, self._encoding)
         if content is None:
             self.dropped += 1
             content = (
@@ -260,7 +262,7 @@ def _file_name(name: str) -> str:
     return f"filename*={encode_rfc2231(name, 'utf-8')}"
 
 
-def _content(part: Message, name: str) -> tuple[str, list[Section]] | None:
+def _content(part: Message, name: str, default_charset: str) -> tuple[str, list[Section]] | None:
     """Give the media type and the sections of a part's copy, or None if the part cannot be read."""
     media_type = part.get_content_type()
     if media_type == "message/delivery-status":
@@ -273,13 +275,13 @@ def _content(part: Message, name: str) -> tuple[str, list[Section]] | None:
     if not isinstance(data, bytes) or any(isinstance(one, InvalidBase64LengthDefect) for one in part.defects):
         return None
     kind, is_text = kind_of(name, data), _TEXT_TYPES.fullmatch(media_type)
-    charset = part.get_content_charset("utf-8")
+    charset = part.get_content_charset("us-ascii")
     try:
         if kind in EXTRACTED and (not is_text or data.startswith((b"%PDF-", b"PK\3\4"))):
             return "text/plain", extracted_sections(name, data)
         if not (is_text or kind in ("html", "csv", "tsv") or name.lower().endswith((".txt", ".json", ".md"))):
             return None
-        text = data.decode("utf-8" if charset == "us-ascii" else charset, errors="replace")
+        text = data.decode(default_charset if charset == "us-ascii" else charset, errors="replace")
     except (KerasnerError, LookupError, UnicodeError):
         return None
     if "\0" in text:

@@ -94,7 +94,7 @@ def read_original(
         kind: Its kind, as `original_kind` gives it.
         start: The bytes that have been read from it.
         rest: The file, open after those bytes.
-        encoding: The text encoding of a page that declares no other.
+        encoding: The text encoding of a page or a mail that declares no other.
         is_restoring: Whether the file is a redacted copy.
 
     Returns:
@@ -107,7 +107,7 @@ def read_original(
     if kind == "mail":
         from kerasner.redaction.mail import Mail
 
-        mail = Mail(path, data, mark=not is_restoring)
+        mail = Mail(path, data, mark=not is_restoring, encoding=encoding)
         return Original(mail.sections, mail.write, dropped=mail.dropped)
     if kind == "html":
         return _page(path, data, encoding)
