@@ -30,6 +30,12 @@ def command(
     tolerance: Annotated[
         float | None, Option(help="Points of F1 that may be lost. Default: 0.5 for int8, 3 for pruning.")
     ] = None,
+    required_inputs: Annotated[
+        bool,
+        Option(
+            "--required-inputs", help="Make every input required, so that any language can set the options."
+        ),
+    ] = False,
     encoding: options.Encoding = "utf-8",
     strict: reading.Strict = False,
     tag_column: reading.TagColumn = None,
@@ -40,7 +46,7 @@ def command(
 
     exported = export_model(
         model, output, quantize=quantize.value if quantize else None, max_size=max_size, dev=dev, tolerance=tolerance,
-        encoding=encoding, strict=strict, tag_column=tag_column, keep_empty=keep_empty,
+        required_inputs=required_inputs, encoding=encoding, strict=strict, tag_column=tag_column, keep_empty=keep_empty,
     )  # fmt: skip
     print(exported.loss)
     say(f"wrote {output} ({exported.size / 1e6:.1f} MB)")

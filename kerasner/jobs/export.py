@@ -21,6 +21,9 @@ from kerasner.network.weights import WeightStore, keras_weights
 from kerasner.runtime.tagger import Tagger
 from kerasner.training.startup import start_tensorflow
 
+_ROOM_FOR_REQUIRED_INPUTS = 1000
+"""More bytes than `required_inputs` adds to a file, for the list of defaults and a few nodes."""
+
 
 @dataclass(frozen=True)
 class Loss:
@@ -75,6 +78,7 @@ def export_model(
     max_size: str | int | None = None,
     dev: Any = None,
     tolerance: float | None = None,
+    required_inputs: bool = False,
     **reading: Any,
 ) -> Exported:
     """Check a model's graph against Keras, compress the model, and write it to one ONNX file.
@@ -88,6 +92,8 @@ def export_model(
         dev: Labelled data on which the loss is measured, in any form that `read` takes. The default is a run's own
             dev set, or else the model's predictions on sample text.
         tolerance: The points of F1 that may be lost. The default is 0.5, or 3.5 with `max_size`.
+        required_inputs: Whether to make every input of the file required. Node and Java cannot feed an optional input,
+            so a program that calls onnxruntime there needs this form to set `recall` or any other option.
         **reading: Options of `read`, for `dev`.
 
     Returns:
@@ -105,6 +111,8 @@ def export_model(
         dev, reading = source.with_name("dev.jsonl"), {"keep_empty": True}
     check_output(output, [source, *paths_in(dev)])
     original = Tagger(file := ModelFile.read(model))
+    if max_bytes is not None and required_inputs:
+        max_bytes -= _ROOM_FOR_REQUIRED_INPUTS
     if dev is None:
         gold = _self_labelled_sample(original)
     else:
@@ -122,8 +130,9 @@ def export_model(
         max_bytes=max_bytes,
         tolerance=tolerance,
     )
-    file.write(output)
-    return Exported(output, len(file.to_bytes()), Loss(before / 100, after / 100, on_dev=dev is not None))
+    file.write(output, required_inputs=required_inputs)
+    size = len(file.to_bytes(required_inputs=required_inputs))
+    return Exported(output, size, Loss(before / 100, after / 100, on_dev=dev is not None))
 
 
 def _self_labelled_sample(tagger: Tagger) -> list[Document]:

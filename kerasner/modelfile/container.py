@@ -37,6 +37,9 @@ class Container:
                 others.append(whole)
         self.graph = b"".join(others)
 
+    def __contains__(self, key: str) -> bool:
+        return key in self._values
+
     def text(self, key: str) -> str:
         """Return the value of the metadata entry `key`, or raise KeyError if there is none."""
         return str(self._values[key], "utf-8")

@@ -112,23 +112,36 @@ class ModelFile:
         """Return the same model, with the fields of its description that `changes` names replaced."""
         return replace(self, description=replace(self.description, **changes))
 
-    def write(self, path: Path, inputs: Inputs = ()) -> None:
+    def write(self, path: Path, inputs: Inputs = (), *, required_inputs: bool = False) -> None:
         """Write the file atomically.
 
         Args:
             path: Where to write it.
             inputs: The files that the caller has read, which must not be overwritten.
+            required_inputs: Whether to make every input of the graph required, as `to_bytes` describes.
 
         Raises:
             KerasnerError: If `path` is one of `inputs`.
         """
         with replacing(path, inputs) as scratch:
-            scratch.write_bytes(self.to_bytes())
+            scratch.write_bytes(self.to_bytes(required_inputs=required_inputs))
 
-    def to_bytes(self) -> bytes:
-        """Return the file's content: the graph, then the metadata, and last the checksum."""
+    def to_bytes(self, *, required_inputs: bool = False) -> bytes:
+        """Return the file's content: the graph, then the metadata, and last the checksum.
+
+        Args:
+            required_inputs: Whether to move the defaults of the graph's inputs into the metadata. A caller must then
+                feed every input, which all of onnxruntime's bindings can do, and the file loads without warnings.
+                `read` moves the defaults back.
+        """
+        graph = self.graph
         entries = {"format": FORMAT, "about": asdict(self.description), "featuriser": self.settings}
-        data = self.graph + b"".join(
+        if required_inputs:
+            from kerasner.modelfile.defaults import without_defaults
+            from kerasner.modelfile.quiet import without_warnings
+
+            graph, entries["defaults"] = without_defaults(without_warnings(graph))
+        data = graph + b"".join(
             metadata_entry(f"kerasner.{key}", _json(value)) for key, value in entries.items()
         )
         data += metadata_entry("kerasner.notice", UNICODE_NOTICE.encode())
@@ -154,7 +167,12 @@ class ModelFile:
         if not is_intact:
             raise damaged
         description = Description.from_json(json.loads(container.text("kerasner.about")))
-        return cls(container.graph, description, json.loads(container.text("kerasner.featuriser")))
+        graph = container.graph
+        if "kerasner.defaults" in container:
+            from kerasner.modelfile.defaults import with_defaults
+
+            graph = with_defaults(graph, json.loads(container.text("kerasner.defaults")))
+        return cls(graph, description, json.loads(container.text("kerasner.featuriser")))
 
 
 def _checksum(data: bytes | memoryview) -> bytes:
