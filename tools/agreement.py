@@ -61,7 +61,7 @@ def in_python(model: Path, texts: list[str], recall: float) -> list[list[tuple]]
 
 
 def in_javascript(where: str, model: Path, texts: list[str], recall: float, work: Path) -> list[list[tuple]]:
-    """Tag in `node` or in the `browser`, and turn the UTF-16 offsets into code points."""
+    """Tag in native `node`, in Node's `wasm` or in the `browser`, and turn the UTF-16 offsets into code points."""
     (work / "texts.json").write_text(json.dumps(texts))
     command = ["node", EXAMPLES / "web/test/entities.js", where, model, work / "texts.json", str(recall)]
     results = []
@@ -126,7 +126,7 @@ def main() -> None:
     print(f"{len(texts)} texts, {len(' '.join(texts).split()):,} words, {sum(map(len, expected)):,} entities")
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
-        results = {where: in_javascript(where, *job, work) for where in ("node", "browser")}
+        results = {where: in_javascript(where, *job, work) for where in ("node", "wasm", "browser")}
         if given.onnxruntime:
             results["C"] = in_c(build_c(given.onnxruntime, work), *job, work)
     for name, found in results.items():

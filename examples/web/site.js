@@ -34,7 +34,7 @@ export async function build(folder, model) {
   const wasm = fileURLToPath(import.meta.resolve(`onnxruntime-web/${WASM}`));
   await mkdir(folder, { recursive: true });
   for (const part of ["page", "tagger"]) {
-    const filter = (/** @type {string} */ path) => !path.endsWith(".html");
+    const filter = (/** @type {string} */ path) => !/(\.html|node\.js)$/.test(path);
     await cp(join(HERE, part), join(folder, part), { recursive: true, filter });
   }
   await cp(join(HERE, "page/index.html"), join(folder, "index.html"));

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from kerasner.modelfile.model_file import ENGLISH
+from kerasner.modelfile.model_file import ENGLISH, PII, ModelFile
 from kerasner.text.pieces import cut_texts
 from support import ROOT
 
@@ -40,7 +40,9 @@ def run_in(request, tmp_path):
         pytest.skip("this needs Node, and `npm install` in examples/web")
     if request.param == "browser" and not (os.environ.get("CHROMIUM") or shutil.which("chromium")):
         pytest.skip("Chromium is not on PATH")
-    return lambda texts, recall: tool.in_javascript(request.param, ENGLISH, texts, recall, tmp_path)
+    return lambda texts, recall, model=ENGLISH: tool.in_javascript(
+        request.param, model, texts, recall, tmp_path
+    )
 
 
 def assert_same(expected, found):
@@ -68,6 +70,15 @@ def test_recall_does_what_it_does_in_python(run_in, texts, expected):
     eager = tool.in_python(ENGLISH, texts[-20:], 3)
     assert len(tool.differences(expected[-20:], eager)[0]) > 5
     assert_same(eager, run_in(texts[-20:], 3))
+
+
+@pytest.mark.parametrize("run_in", ["node", "wasm"], indirect=True)
+def test_the_module_takes_a_file_with_required_inputs(run_in, tmp_path):
+    ModelFile.read(PII).write(model := tmp_path / "required.onnx", required_inputs=True)
+    texts = ["🚀 Maria Okafor flew to Germany.", "Write to mo@example.com."]
+    expected = tool.in_python(PII, texts, 1)
+    assert all(expected)
+    assert not tool.differences(expected, run_in(texts, 1, model))[0]
 
 
 def test_c_reads_standard_input(program):

@@ -1,13 +1,15 @@
 // Checks a model file before onnxruntime sees it. Only the few protobuf fields that are needed are read.
 
 // Field numbers in onnx.proto, and the protobuf wire types of integers and of length-delimited values.
-const [GRAPH, METADATA, INITIALIZER, TENSOR_NAME, RAW_DATA, KEY, VALUE] = [7, 14, 5, 8, 9, 1, 2];
+const [GRAPH, METADATA, INITIALIZER, INPUT, INPUT_NAME] = [7, 14, 5, 11, 1];
+const [TENSOR_NAME, RAW_DATA, KEY, VALUE] = [8, 9, 1, 2];
 const [VARINT, SIZED] = [0, 2];
 /** The size in bytes of the metadata entry that ends the file. It holds the checksum of all that precedes it. */
 const CHECKSUM_ENTRY = 31;
 const NO_MODEL =
   "This is not a kerasner model, or it is cut short. Use the model.onnx that `kerasner train` writes.";
 const decoder = new TextDecoder();
+const zlib = globalThis.process?.getBuiltinModule?.("node:zlib");
 
 /** A file that cannot be used. The message says what to do. */
 export class ModelError extends Error {
@@ -20,7 +22,7 @@ export class ModelError extends Error {
  * @throws {ModelError} If it is not.
  */
 export function check(file) {
-  const metadata = new Map(fields(file, METADATA).map((entry) => [textOf(entry, KEY), textOf(entry, VALUE)]));
+  const metadata = metadataOf(file);
   const [format, checksum] = [metadata.get("kerasner.format"), metadata.get("kerasner.checksum")];
   const isSound = checksum === crc32(file.subarray(0, -CHECKSUM_ENTRY));
   if (!isSound && (checksum !== undefined || format === "2")) {
@@ -33,9 +35,7 @@ export function check(file) {
     );
   }
   if (format !== "2") {
-    throw new ModelError(
-      "This model is of a newer format than 2. Use the examples of the kerasner that made it.",
-    );
+    throw new ModelError("This model is of a newer format than 2. Upgrade the kerasner package.");
   }
   if (JSON.parse(metadata.get("kerasner.about") ?? "{}").kind !== "tagger") {
     throw new ModelError("This model is not a tagger. Use the model.onnx that `kerasner train` writes.");
@@ -43,20 +43,32 @@ export function check(file) {
 }
 
 /**
- * Make `recall` and, if the model has it, `hidden` required inputs, because onnxruntime-web cannot feed optional ones.
+ * Make all of a model's inputs required, because neither onnxruntime-node nor onnxruntime-web can feed an optional one.
  * An input is optional when an initializer has its name, so that initializer gets another name of the same length.
- * @param {Uint8Array} file
- * @returns {{copy: Uint8Array, hidden?: Float32Array}} A changed copy of the file, and the default of `hidden`.
+ * A file from `kerasner export --required-inputs` has no such initializers, and lists the defaults in its metadata.
+ * @param {Uint8Array} file It is changed in place.
+ * @returns {Float32Array | undefined} The default of `hidden`, if the model has that input.
  */
-export function withInputsRequired(file) {
-  const copy = new Uint8Array(file);
-  let hidden;
-  for (const tensor of fields(fields(copy, GRAPH)[0], INITIALIZER)) {
+export function requireInputs(file) {
+  const [graph] = fields(file, GRAPH);
+  const inputs = fields(graph, INPUT).map((input) => textOf(input, INPUT_NAME));
+  const listed = JSON.parse(metadataOf(file).get("kerasner.defaults") ?? "{}");
+  let hidden = listed.hidden && Float32Array.from(listed.hidden.values);
+  for (const tensor of fields(graph, INITIALIZER)) {
     const name = textOf(tensor, TENSOR_NAME);
-    if (name === "recall" || name === "hidden") fields(tensor, TENSOR_NAME)[0][0] = "~".charCodeAt(0);
-    if (name === "hidden") hidden = new Float32Array(fields(tensor, RAW_DATA)[0].slice().buffer);
+    if (inputs.includes(name)) fields(tensor, TENSOR_NAME)[0][0] = "~".charCodeAt(0);
+    if (name === "hidden") hidden = new Float32Array(new Uint8Array(fields(tensor, RAW_DATA)[0]).buffer);
   }
-  return { copy, hidden };
+  return hidden;
+}
+
+/**
+ * Read a file's metadata.
+ * @param {Uint8Array} file
+ * @returns {Map<string, string>}
+ */
+function metadataOf(file) {
+  return new Map(fields(file, METADATA).map((entry) => [textOf(entry, KEY), textOf(entry, VALUE)]));
 }
 
 /**
@@ -102,6 +114,7 @@ function textOf(message, number) {
  * @returns {string} Eight hexadecimal digits.
  */
 export function crc32(bytes) {
+  if (zlib && bytes.length) return zlib.crc32(bytes).toString(16).padStart(8, "0");
   const table = Int32Array.from({ length: 256 }, (_, byte) => {
     let value = byte;
     for (let bit = 0; bit < 8; bit++) value = (value >>> 1) ^ (value & 1 ? 0xedb88320 : 0);

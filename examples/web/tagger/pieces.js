@@ -1,7 +1,12 @@
-// Cutting a text of any length into pieces that each fit one call of the model, exactly as Python cuts it.
+// Cutting long texts into pieces and packing short ones into groups, exactly as Python does, to bound each call's size.
 
-/** The most bytes of UTF-8 that are tagged in one call. */
+/** The most bytes of UTF-8 that are read as one document. */
 const PIECE = 32768;
+/** The most bytes that the pieces in one call of the model have together. */
+const LARGEST_GROUP = 4 * PIECE;
+/** The bytes that each piece counts for beyond its own, which limits the number of empty texts in one call. */
+const OVERHEAD = 8;
+const FORM_FEED = 12;
 const encoder = new TextEncoder();
 
 // Where a long text may be cut, from the best place to the worst; docs/model-file.md gives the reasons.
@@ -20,20 +25,102 @@ const BREAKS = [
 ];
 
 /**
- * Give each piece's UTF-8 bytes, with its start and end in the text's own UTF-16 units.
+ * @typedef {object} Piece A whole text, or a part of a long one.
+ * @property {string} text The whole text.
+ * @property {Uint8Array} bytes The piece in UTF-8.
+ * @property {number} start Where the piece starts in the text, in UTF-16 units.
+ * @property {number} end Where it ends.
+ */
+
+/**
+ * Make one piece of a text, however long it is.
  * @param {string} text
- * @returns {Generator<{bytes: Uint8Array, start: number, end: number}>}
+ * @returns {Piece}
+ * @throws {TypeError} If the text is not a string.
+ */
+export function whole(text) {
+  if (typeof text !== "string") throw new TypeError(`a text must be a string, not ${typeof text}`);
+  return { text, bytes: utf8(text), start: 0, end: text.length };
+}
+
+/**
+ * Cut a text into pieces of at most PIECE bytes. An empty text has none.
+ * @param {string} text
+ * @returns {Generator<Piece>}
+ * @throws {TypeError} If the text is not a string.
  */
 export function* pieces(text) {
-  let rest = utf8(text);
-  let end = 0;
-  while (rest.length) {
-    const start = end;
-    const bytes = rest.subarray(0, rest.length > PIECE ? firstPieceSize(rest) : PIECE);
+  let rest = whole(text);
+  while (rest.bytes.length > PIECE) {
+    const bytes = rest.bytes.subarray(0, firstPieceSize(rest.bytes));
+    let end = rest.start;
     for (const byte of bytes) if (!isContinuation(byte)) end += byte >= 0xf0 ? 2 : 1;
-    yield { bytes, start, end };
-    rest = rest.subarray(bytes.length);
+    yield { ...rest, bytes, end };
+    rest = { ...rest, bytes: rest.bytes.subarray(bytes.length), start: end };
   }
+  if (text) yield rest;
+}
+
+/**
+ * Cut texts into pieces, and pack consecutive pieces into groups that each fit one call of the model.
+ * A larger call is faster for each word. The first group holds at most PIECE bytes, so that the first results come soon,
+ * and each later one may hold twice as many as the one before, up to LARGEST_GROUP.
+ * If `texts` throws an error, the unfinished group is yielded first, so that no earlier text is lost.
+ * @param {Iterable<string>} texts
+ * @returns {Generator<Piece[]>} Every text has at least one piece here, and no group is empty.
+ * @throws {TypeError} If a text is not a string.
+ */
+export function* inGroups(texts) {
+  /** @type {Piece[]} */
+  let group = [];
+  let [room, limit] = [PIECE, PIECE];
+  try {
+    for (const text of texts) {
+      for (const piece of text === "" ? [whole(text)] : pieces(text)) {
+        const size = piece.bytes.length + OVERHEAD;
+        if (group.length && size > room) {
+          const full = group;
+          limit = Math.min(2 * limit, LARGEST_GROUP);
+          [group, room] = [[], limit];
+          yield full;
+        }
+        group.push(piece);
+        room -= size;
+      }
+    }
+  } catch (error) {
+    if (group.length) yield group;
+    throw error;
+  }
+  if (group.length) yield group;
+}
+
+/**
+ * Join a group's pieces by form feeds, which no entity crosses.
+ * @param {Piece[]} group
+ * @returns {{bytes: Uint8Array, documents: number[]}} The text, and the code point at which each piece starts in it.
+ */
+export function joined(group) {
+  const bytes = new Uint8Array(group.reduce((size, piece) => size + piece.bytes.length + 1, -1)).fill(
+    FORM_FEED,
+  );
+  const documents = [];
+  let [at, point] = [0, 0];
+  for (const piece of group) {
+    documents.push(point);
+    bytes.set(piece.bytes, at);
+    const isAscii = piece.bytes.length === piece.end - piece.start;
+    point += 1 + (isAscii ? piece.bytes.length : countCodePoints(piece.bytes));
+    at += 1 + piece.bytes.length;
+  }
+  return { bytes, documents };
+}
+
+/** @param {Uint8Array} bytes A text in UTF-8. */
+function countCodePoints(bytes) {
+  let count = 0;
+  for (let at = 0; at < bytes.length; at++) if (!isContinuation(bytes[at])) count++;
+  return count;
 }
 
 /**
@@ -81,6 +168,7 @@ function isContinuation(byte) {
  */
 export function utf8(text) {
   const bytes = encoder.encode(text);
+  if (bytes.length === text.length) return bytes; // It is all ASCII.
   let [at, done] = [0, 0];
   for (const { index } of text.matchAll(/\p{Surrogate}/gu)) {
     const code = text.charCodeAt(index);

@@ -1,2 +1,2 @@
-// The one place that names the runtime. The page's build puts onnxruntime-web's own bundle here.
-export { env, InferenceSession, Tensor } from "onnxruntime-web";
+// onnxruntime in WebAssembly. package.json says which of its builds that is, and the page's build puts its own here.
+export { env, InferenceSession, Tensor } from "#webassembly";

@@ -1,17 +1,18 @@
 // Prints the entities that Node or the browser finds in each text of a JSON list, for comparing with Python's:
-// node test/entities.js node|browser MODEL TEXTS.json RECALL
+// node test/entities.js node|wasm|browser MODEL TEXTS.json RECALL
 
 import { readFile } from "node:fs/promises";
-import { load } from "../tagger/index.js";
 
 const [where, model, file, setting] = process.argv.slice(2);
 const [json, recall] = [await readFile(file, "utf8"), Number(setting)];
 
-/** @returns {Promise<string>} The entities that the module finds in Node, as JSON. */
+/** @returns {Promise<string>} The entities that the module finds in Node, natively or in WebAssembly, as JSON. */
 async function inNode() {
+  const { load } = await (where === "node" ? import("../tagger/node.js") : import("../tagger/index.js"));
   const tagger = await load(model);
+  if (where === "node" && tagger.runtime !== "native") throw new Error("Run `npm install` in examples/web.");
   const found = [];
-  for (const text of JSON.parse(json)) found.push(await tagger.tag(text, { recall }));
+  for await (const entities of tagger.tagMany(JSON.parse(json), { recall })) found.push(entities);
   return JSON.stringify(found);
 }
 
@@ -38,4 +39,4 @@ async function inBrowser() {
   }
 }
 
-console.log(await (where === "node" ? inNode() : inBrowser()));
+console.log(await (where === "browser" ? inBrowser() : inNode()));
