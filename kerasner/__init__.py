@@ -26,12 +26,15 @@ if TYPE_CHECKING:
     from kerasner.jobs.run import Run as Run
     from kerasner.jobs.seeds import train_seeds as train_seeds
     from kerasner.jobs.suggest import suggest as suggest
+    from kerasner.jobs.tag_files import extract as extract
+    from kerasner.jobs.tag_files import tag_files as tag_files
     from kerasner.jobs.train import distill as distill
     from kerasner.jobs.train import train as train
     from kerasner.jobs.tune import tune as tune
     from kerasner.redaction.key import Key as Key
     from kerasner.redaction.redactor import Redactor as Redactor
     from kerasner.runtime.detector import Detector as Detector
+    from kerasner.runtime.mentions import summarize as summarize
 
 __all__ = ["Entity", "KerasnerError", "Tagger"]
 
@@ -48,8 +51,11 @@ _MODULES = {
     "evaluate": "jobs.evaluate",
     "evaluate_detector": "jobs.evaluate",
     "export_model": "jobs.export",
+    "extract": "jobs.tag_files",
     "read": "corpus.formats",
     "suggest": "jobs.suggest",
+    "summarize": "runtime.mentions",
+    "tag_files": "jobs.tag_files",
     "train": "jobs.train",
     "train_detector": "jobs.detector",
     "train_seeds": "jobs.seeds",

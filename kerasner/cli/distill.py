@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from kerasner.cli import options, reading
+from kerasner.cli import inputs, options, reading
 from kerasner.cli.runs import given, print_run
 from kerasner.errors import KerasnerError
 
@@ -16,8 +16,10 @@ def command(
         str | None, Option(help="The name or folder of a Hugging Face token classifier or a spaCy pipeline.")
     ] = None,
     text: Annotated[
-        list[Path] | None, Option(metavar="FILE...", help="Plain text or JSON Lines to label.")
+        list[Path] | None, Option(metavar="FILE...", help="Text to label, in any files that tag reads.")
     ] = None,
+    column: inputs.Column = None,
+    raw: inputs.Raw = False,
     dataset: options.Dataset = None,
     train: options.Train = None,
     dev: options.Dev = None,
@@ -44,7 +46,7 @@ def command(
     settings = given(
         teacher=teacher, text=[*(text or []), *(more_text or [])], dataset=dataset, train=train, dev=dev,
         test=test, encoding=encoding, strict=strict, tag_column=tag_column, keep_empty=keep_empty, seed=seed,
-        epochs=epochs, vectors=vectors, lexicons=lexicons,
+        epochs=epochs, vectors=vectors, lexicons=lexicons, text_column=column, raw_text=raw,
     )  # fmt: skip
     config, folder = config_and_folder(
         TaggerConfig, settings, output=output, resume=resume, preset=preset, file=file, assignments=assignments,

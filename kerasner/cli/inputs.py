@@ -17,11 +17,18 @@ from kerasner.text.pieces import Piece, cut_document
 
 Files = Annotated[
     list[str] | None,
-    Argument(help="Plain or .jsonl files, compressed or not; folders; or - for standard input."),
+    Argument(
+        help="Text, .jsonl, HTML, mail, CSV, PDF, Word or Excel files; folders; or - for standard input."
+    ),
 ]
 Text = Annotated[str | None, Option(help="A text to read in place of files.")]
 Lines = Annotated[bool, Option("--lines", help="Each line is a document.")]
 Jsonl = Annotated[bool, Option("--jsonl", help="The input is JSON Lines, whatever its name.")]
+Column = Annotated[
+    list[str] | None,
+    Option(help="The column of text in tables, by name or number; repeatable. Default: each cell by itself."),
+]
+Raw = Annotated[bool, Option("--raw", help="Read HTML, mail and CSV as plain text, with their markup.")]
 
 _LONG_JOB = 2_000_000
 
@@ -66,6 +73,8 @@ def reading(
     lines: bool,
     jsonl: bool,
     encoding: str,
+    column: list[str] | None = None,
+    raw: bool = False,
     on_bad: Callable[[KerasnerError], None] | None = None,
 ) -> Iterator[Iterator[Piece | None]]:
     """Open the documents that the options name, and show a progress bar if they are large.
@@ -76,6 +85,8 @@ def reading(
         lines: Whether each line is a document.
         jsonl: Whether the input is JSON Lines, whatever its name.
         encoding: The files' text encoding.
+        column: The columns to read in tables.
+        raw: Whether to read every file as plain text or JSON Lines.
         on_bad: Called with the error of each bad file or record, which is then skipped. None raises the error.
 
     Yields:
@@ -86,10 +97,14 @@ def reading(
     """
     given = paths(files, text)
     if text is not None:
+        if column:
+            raise KerasnerError("--column reads a table, so it needs a file in place of --text")
         numbered = enumerate(text.splitlines() if lines else [text], 1)
         yield (piece for number, one in numbered for piece in cut_document([one], Origin(number, None, {})))
         return
-    collection = Collection(given, lines=lines, jsonl=jsonl, encoding=encoding, on_bad=on_bad)
+    collection = Collection(
+        given, lines=lines, jsonl=jsonl, column=column or (), raw=raw, encoding=encoding, on_bad=on_bad
+    )
     if not collection.files:
         raise KerasnerError(f"no files in {', '.join(files or ())}")
     with reading_progress(collection.files) as advance:

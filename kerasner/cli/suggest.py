@@ -24,6 +24,8 @@ def command(
     model: Annotated[str, Option(help="An .onnx file, a run folder, or en.")] = "en",
     lines: inputs.Lines = False,
     jsonl: inputs.Jsonl = False,
+    column: inputs.Column = None,
+    raw: inputs.Raw = False,
     count: Annotated[int, Option(min=1, help="How many documents to choose.")] = 100,
     tool: Annotated[Tool, Option("--format", help="The tool that will import them.")] = Tool.doccano,
     labelled: Annotated[
@@ -44,7 +46,7 @@ def command(
         checked_outputs(output, tool, inputs_of(files, model, labelled, names))
     chosen = suggest(
         files, model, count=count, labelled=labelled or None, names=names, types=",".join(types) if types else None,
-        lines=lines, jsonl=jsonl, encoding=encoding,
+        lines=lines, jsonl=jsonl, column=column or (), raw=raw, encoding=encoding,
     )  # fmt: skip
     written = chosen.write(output, tool) if output else []
     if not output:

@@ -25,7 +25,8 @@ class Writer:
     """Writes the `text` format, and is the base of the other formats.
 
     Each entity gets a line of tab-separated columns: document number, start, end, label, score and text. When there
-    are several files, the file's path is a seventh column.
+    are several files, or the text was extracted, the file's path is a seventh column. The page, row or
+    message is an eighth.
 
     Args:
         out: The stream to write to.
@@ -46,11 +47,14 @@ class Writer:
             origin = piece.record
             file = f"\t{printable(origin.file).translate(_SEPARATORS)}" if origin.file and entities else ""
             for start, end, label, text, score in entities:
-                yield f"{origin.number}\t{start}\t{end}\t{label}\t{score:.3f}\t{_CONTROLS.sub(' ', text)}{file}\n"
+                where = file
+                if origin.place or origin.pages:
+                    where += f"\t{_CONTROLS.sub(' ', origin.describe(start))}"
+                yield f"{origin.number}\t{start}\t{end}\t{label}\t{score:.3f}\t{_CONTROLS.sub(' ', text)}{where}\n"
 
 
 class JsonWriter(Writer):
-    """Writes a line of JSON for each document: the other fields of its input record, its text and its entities."""
+    """Writes a line of JSON for each document: the other fields of its record, its place, text and entities."""
 
     _waiting: IO[str]
 
@@ -63,6 +67,11 @@ class JsonWriter(Writer):
             fields = {key: value for key, value in piece.record.fields.items() if key != "entities"}
             if piece.record.file:
                 fields.setdefault("file", piece.record.file)
+            fields.update(piece.record.place)
+            if piece.record.pages:
+                fields["pages"] = piece.record.pages
+                for written, entity in zip(found, entities, strict=True):
+                    written["page"] = piece.record.page_at(entity.start)
             if piece.is_last and piece.offset == 0:
                 yield json.dumps({**fields, "text": piece.text, "entities": found}) + "\n"
                 continue
@@ -121,6 +130,8 @@ class HtmlWriter(Writer):
             if piece.record.file != self._file:
                 self._file = piece.record.file
                 yield f"<h2>{html.escape(piece.record.file)}</h2>\n"
+            if piece.record.place and piece.offset == 0:
+                yield f"<h3>{html.escape(piece.record.describe(0))}</h3>\n"
             parts, done = [], 0
             for start, end, label, text, score in entities:
                 parts += [

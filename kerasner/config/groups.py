@@ -55,6 +55,10 @@ class DataSettings(Settings):
     """The test set, which is only scored."""
     text: _File[list[str]] = []
     """Unlabelled text, for a teacher or a list of names to label."""
+    text_column: list[str] = []
+    """The columns to read where that text is in tables. By default each cell is read by itself."""
+    raw_text: Annotated[bool, ValueFor(Case.FORMAT_2, True)] = False
+    """Whether HTML, mail and tables among that text are read as plain text, with their markup."""
     encoding: _Reading[str] = "utf-8"
     """The text encoding of the files."""
     strict: _Reading[bool] = False
@@ -68,11 +72,18 @@ class DataSettings(Settings):
     dev_unit: Annotated[Literal["document", "sentence"], ValueFor(Case.FORMAT_1, "sentence")] = "document"
     """Whether whole documents are set aside, where there are enough of them, or single sentences."""
 
+    @property
+    def text_reading(self) -> dict[str, Any]:
+        """The options for `read_texts` and `read_sentences` with which `text` is read."""
+        return {"encoding": self.encoding, "column": self.text_column, "raw": self.raw_text}
+
     @model_validator(mode="before")
     @classmethod
-    def _with_a_list_of_files(cls, values: dict[str, Any]) -> dict[str, Any]:
-        train = values.get("train")
-        return values | {"train": [train] if train else []} if isinstance(train, str) else values
+    def _with_lists(cls, values: dict[str, Any]) -> dict[str, Any]:
+        single = {
+            name: value for name in ("train", "text_column") if isinstance(value := values.get(name), str)
+        }
+        return values | {name: [value] if value else [] for name, value in single.items()}
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:

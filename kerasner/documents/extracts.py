@@ -1,6 +1,8 @@
 """What the readers of every kind of file have in common: their result, their limits and their errors."""
 
-from collections.abc import Mapping
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from kerasner.errors import KerasnerError
@@ -23,6 +25,12 @@ class Extract(NamedTuple):
     place: Mapping[str, int | str] = {}
     pages: tuple[int, ...] = ()
     cells: Mapping[str, str] = {}
+
+    def by_lines(self) -> Iterator["Extract"]:
+        """Split this into a document for each line that is not blank. A line of a PDF has its "page" in `place`."""
+        for line in re.finditer(r"\S[^\r\n]*", self.text):
+            page = {"page": bisect_right(self.pages, line.start())} if self.pages else {}
+            yield Extract(line[0], {**self.place, **page}, cells=self.cells)
 
 
 def check_size(name: str, size: int) -> None:

@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import IO, cast
 
 from kerasner.documents.compressed import open_compressed
+from kerasner.documents.kinds import SAMPLE
 from kerasner.errors import KerasnerError
 
 _BINARY_FORMATS = {
-    (b"%PDF-",): "a PDF; extract its text first, for example with pdftotext",
-    (b"PK\3\4",): "an office document or a zip archive; save it as plain text, or unpack it",
-    (b"\xd0\xcf\x11\xe0",): "an office document; save it as plain text",
+    (b"%PDF-",): "a PDF, which cannot be read as plain text",
+    (b"PK\3\4",): "an office document or a zip archive; save it as .docx, .xlsx or PDF, or unpack it",
+    (b"\xd0\xcf\x11\xe0",): "an office document in an old format; save it as .docx, .xlsx or PDF",
     (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*"): "an image; run OCR on it first",
     (b"\x1f\x8b\x08",): "compressed with gzip; unpack it, or end its name with .gz",
     (b"SQLite format 3\0", b"PAR1\x15"): "a database or a Parquet table; export its texts as JSON Lines",
@@ -64,11 +65,12 @@ def may_wait(path: str) -> bool:
 
 
 @contextmanager
-def open_input(path: str) -> Iterator[IO[bytes]]:
-    """Open a file of text to read its bytes.
+def open_input(path: str, *, text_only: bool = True) -> Iterator[IO[bytes]]:
+    """Open a file to read its bytes.
 
     Args:
         path: A plain or compressed file, or `-` for standard input.
+        text_only: Whether to call `check_is_text`.
 
     Yields:
         A binary stream of the decompressed content.
@@ -82,13 +84,21 @@ def open_input(path: str) -> Iterator[IO[bytes]]:
     with (
         open(sys.stdin.fileno(), "rb", closefd=False) if path == "-" else open_compressed(Path(path)) as file
     ):
-        start = cast(io.BufferedReader, file).peek(16)
-        for signatures, advice in _BINARY_FORMATS.items():
-            if start.startswith(signatures):
-                raise KerasnerError(
-                    f"{'standard input' if path == '-' else path} is not text: it is {advice}"
-                )
+        if text_only:
+            check_is_text(path, first_bytes(file))
         yield file
+
+
+def first_bytes(file: IO[bytes]) -> bytes:
+    """Look at the start of a stream from `open_input`, without consuming it. A pipe gives only what has arrived."""
+    return cast(io.BufferedReader, file).peek(SAMPLE)
+
+
+def check_is_text(path: str, start: bytes) -> None:
+    """Raise a `KerasnerError` if the first bytes, `start`, of the file at `path` are those of a known binary format."""
+    for signatures, advice in _BINARY_FORMATS.items():
+        if start.startswith(signatures):
+            raise KerasnerError(f"{'standard input' if path == '-' else path} is not text: it is {advice}")
 
 
 def _is_output(path: str) -> bool:

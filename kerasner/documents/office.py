@@ -42,7 +42,11 @@ def read_word(name: str, data: bytes) -> Extract:
     except ImportError:
         raise needs_extra(name, "a Word file") from None
     with _opening(name, data, "Word file"):
-        main: Any = OpcPackage.open(io.BytesIO(data)).main_document_part
+        # Links are told by the end of their type, which the Strict and Transitional forms of the format share.
+        package: Any = OpcPackage.open(io.BytesIO(data))
+        (main,) = (
+            link.target_part for link in package.rels.values() if link.reltype.endswith("/officeDocument")
+        )
         links = [link for link in main.rels.values() if not link.is_external]
         others = [
             link.target_part for kind in _WORD_PARTS for link in links if link.reltype.endswith(f"/{kind}")

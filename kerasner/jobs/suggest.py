@@ -38,6 +38,8 @@ def suggest(
     types: Iterable[str] | None = None,
     lines: bool = False,
     jsonl: bool = False,
+    column: str | Sequence[str] = (),
+    raw: bool = False,
     encoding: str = "utf-8",
 ) -> Tasks:
     """Choose the documents whose labels would improve a model most, and pre-label them.
@@ -57,6 +59,8 @@ def suggest(
             offered in the labelling tool. With `names` and the model "en", the default is the list's types.
         lines: Whether each line of a file is a document.
         jsonl: Whether the files are JSON Lines, whatever their names.
+        column: The column of text in tables, or several. By default each cell is a document.
+        raw: Whether to read HTML, mail and tables as plain text, with their markup.
         encoding: The files' text encoding.
 
     Returns:
@@ -79,7 +83,8 @@ def suggest(
     )
     seen = SeenTexts(words_of(_text_of(document)) for document in labelled_documents)
     paths = [] if files is None else paths_in(files)
-    pieces = _file_pieces(paths, lines, jsonl, encoding) if texts is None else _text_pieces(texts)
+    collection = Collection(paths, lines=lines, jsonl=jsonl, column=column, raw=raw, encoding=encoding)
+    pieces = _file_pieces(collection) if texts is None else _text_pieces(texts)
     candidates, total = shortlist(
         tagger, pieces, max(_MIN_CANDIDATES, _CANDIDATES_PER_TEXT * count), seen, name_list
     )
@@ -175,8 +180,7 @@ def _text_of(document: Document) -> str:
     return document.text or " ".join(token for sentence in document.sentences for token in sentence.tokens)
 
 
-def _file_pieces(paths: Sequence[Path], lines: bool, jsonl: bool, encoding: str) -> Iterator[Piece | None]:
-    collection = Collection(paths, lines=lines, jsonl=jsonl, encoding=encoding)
+def _file_pieces(collection: Collection) -> Iterator[Piece | None]:
     with progress("reading", collection.size or None) as advance:
         yield from collection.pieces(advance)
 
@@ -212,9 +216,6 @@ def _prelabelled(
         covered = {at for start, end, _ in own for at in range(start, end)}
         own += [Span(*e[:3]) for e in entities if covered.isdisjoint(range(e.start, e.end))]
         part = f", from character {piece.offset}" if piece.offset or not piece.is_last else ""
-        tasks.append(
-            Task(
-                piece.text, sorted(own), f"{piece.record.file or pool}, document {piece.record.number}{part}"
-            )
-        )
+        where = piece.record.describe(piece.offset) or f"document {piece.record.number}"
+        tasks.append(Task(piece.text, sorted(own), f"{piece.record.file or pool}, {where}{part}"))
     return tasks

@@ -79,7 +79,7 @@ def distill(teacher: StrPath, text: StrPath | Sequence[StrPath], data: Any = Non
         teacher: The name or folder of a spaCy pipeline or of a Hugging Face token classifier.
         text: One or more files or folders of unlabelled text.
         data: Labelled data to train on as well, in any form that `read` takes.
-        **options: The other arguments of `train`.
+        **options: The other arguments of `train`, such as `text_column` for text in a table.
 
     Returns:
         The finished run.

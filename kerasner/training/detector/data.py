@@ -95,8 +95,8 @@ def ordinary_words(sentences: Sequence[Sentence], size: int) -> list[str]:
 
 def _unlabelled(config: DetectorConfig) -> TrainingData:
     """Load plain text, and label as an entity every word that occurs once or is too rare for the vocabulary."""
-    tokenizer = Tokenizer.learn(read_sentences(config.text, Tokenizer(), config.encoding))
-    texts = list(read_sentences(config.text, tokenizer, config.encoding))
+    tokenizer = Tokenizer.learn(read_sentences(config.text, Tokenizer(), **config.text_reading))
+    texts = list(read_sentences(config.text, tokenizer, **config.text_reading))
     keys = class_keys(token for tokens in texts for token in tokens)
     counts, each_key = Counter(keys), iter(keys)
     common = {word for word, count in counts.most_common(config.vocabulary) if count > 1}

@@ -46,7 +46,9 @@ def load_with_names(
     data = load_labelled(config, with_test=with_test, tokenizer=tokenizer, partial=config.partial)
     names = NameList.read(path, data.tokenizer, config.encoding)
     labelled = {tuple(sentence.tokens) for part in data.splits for sentence in sentences_of(part)}
-    texts = (tokens for tokens in read_sentences(config.text, data.tokenizer, config.encoding) if tokens)
+    texts = (
+        tokens for tokens in read_sentences(config.text, data.tokenizer, **config.text_reading) if tokens
+    )
     unlabelled = list(islice((tokens for tokens in texts if tuple(tokens) not in labelled), MOST_SENTENCES))
     documents = [
         Document([Sentence(tokens, names.find(tokens), path=config.text[0])]) for tokens in unlabelled

@@ -46,7 +46,11 @@ def load_with_teacher(config: TaggerConfig, teacher: str, *, with_test: bool = T
         documents, tokenizer = _label_texts(config, teacher, labelled.tokenizer if labelled else None)
         data = labelled or load_labelled(config, with_test=with_test, tokenizer=tokenizer)
     else:
-        own = None if has_gold else Tokenizer.learn(read_sentences(config.text, Tokenizer(), config.encoding))
+        own = (
+            None
+            if has_gold
+            else Tokenizer.learn(read_sentences(config.text, Tokenizer(), **config.text_reading))
+        )
         data = load_labelled(config, with_test=with_test, tokenizer=own)
         documents = _label_sentences(config, teacher, data.tokenizer)
     documents = _usable(documents, config, data)
@@ -76,7 +80,7 @@ def _label_texts(
     config: TaggerConfig, teacher: str, tokenizer: Tokenizer | None
 ) -> tuple[list[Document], Tokenizer]:
     """Label raw texts with a spaCy pipeline. If no tokeniser is given, learn one that fits the teacher's spans."""
-    texts = [text for text in dict.fromkeys(read_texts(config.text, config.encoding)) if text.strip()]
+    texts = [text for text in dict.fromkeys(read_texts(config.text, **config.text_reading)) if text.strip()]
     found = spacy_entities(teacher, texts, threads=config.threads)
     if not any(found):
         raise KerasnerError(f"the teacher found no entities in {', '.join(config.text)}")
@@ -90,7 +94,7 @@ def _label_texts(
 def _label_sentences(config: TaggerConfig, teacher: str, tokenizer: Tokenizer) -> list[Document]:
     """Label each distinct sentence with a token classifier, and leave out any that were too long for it."""
     texts = list(
-        map(list, dict.fromkeys(map(tuple, read_sentences(config.text, tokenizer, config.encoding))))
+        map(list, dict.fromkeys(map(tuple, read_sentences(config.text, tokenizer, **config.text_reading))))
     )
     predictions = teacher_predictions(teacher, texts, threads=config.threads)
     return [

@@ -40,7 +40,7 @@ def suits_english(config: TaggerConfig) -> bool:
     if config.train:
         sentences = [sentence.tokens for sentence in read(config.train, **options).sentences]
     else:  # Distant supervision teaches little, so its data counts as small however much text there is.
-        sentences = list(islice(read_sentences(config.text, Tokenizer(), config.encoding), SMALL - 1))
+        sentences = list(islice(read_sentences(config.text, Tokenizer(), **config.text_reading), SMALL - 1))
     words = [token for tokens in sentences for token in tokens if token.isalpha()]
     if len(sentences) >= SMALL or not words:
         return False
