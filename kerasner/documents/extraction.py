@@ -20,7 +20,7 @@ class Extractor:
     Attributes:
         encoding: The text encoding of a file that declares none.
         columns: The columns to read in tables, or nothing for every cell.
-        on_bad: Called with the error of a bad message in an mbox file. It raises the error, or lets reading go on.
+        on_bad: Called with the error of a bad message or row. It raises the error, or lets reading go on.
     """
 
     encoding: str
@@ -45,7 +45,7 @@ class Extractor:
             from kerasner.documents.tables import read_rows, table_cells
 
             rows = read_rows(name, self._lines(name, file), "," if kind == "csv" else "\t")
-            yield from table_cells(name, rows, self.columns)
+            yield from table_cells(name, rows, self.columns, self.on_bad)
         elif kind == "mbox":
             from kerasner.documents.mail import split_mbox
 
@@ -91,8 +91,13 @@ class Extractor:
         sheets = {title: rows for title, rows in read_sheets(name, data).items() if any(map(any, rows))}
         missing = []
         for title, rows in sheets.items():
+            # A row of a sheet ends at its last value, and a value to the right of the header is no fault.
+            width = max(map(len, rows))
+            padded = (
+                (row + [""] * (width - len(row)) if row else row for row in rows) if self.columns else rows
+            )
             try:
-                for cell in table_cells(f"{name}, sheet {title}", rows, self.columns):
+                for cell in table_cells(f"{name}, sheet {title}", padded, self.columns, self.on_bad):
                     yield cell._replace(place={"sheet": title, **cell.place})
             except MissingColumnError as error:
                 missing.append(error)

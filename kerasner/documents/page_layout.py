@@ -13,6 +13,8 @@ from typing import NamedTuple
 _BLOCK_END = "\n\n"
 _LIST_ITEM = re.compile(r"[•◦▪■●○‣·*\ue000-\uf8ff]|\(?(\d{1,2}|[a-z])\)\s")
 _NUMBER = re.compile(r"\b\d{1,5}\b")
+_ADDRESS_AT_END = re.compile(r"(https?://|www\.)\S{0,2000}$")
+_REST_OF_ADDRESS = re.compile(r"[^\s/]*/|[^\sA-Z]+$|\S*\w[-_=%.]\w\w|[-_.?#&%]\w")
 _NARROWEST_PROSE = 28
 """Characters. In a narrower column, lines of equal length are as likely to be a list or an address as prose."""
 
@@ -55,7 +57,7 @@ def join_pages(pages: list[list[Line]]) -> tuple[str, tuple[int, ...]]:
     parts: list[str] = []
     waiting: list[str] = []
     starts: list[int] = []
-    size, previous, margin = 0, None, (0.0, 0)
+    size, previous, margin, in_address = 0, None, (0.0, 0), False
     for number, page in enumerate(pages):
         running = {index: key for index, key in _edges(page, number) if counts[key] >= least}
         waiting += [page[index].text for index, key in sorted(running.items()) if key not in seen]
@@ -64,9 +66,13 @@ def join_pages(pages: list[list[Line]]) -> tuple[str, tuple[int, ...]]:
         spacing = _line_spacing(body)
         for index, line in enumerate(body):
             separator = _separator(previous, line, margin, spacing if index else None) if previous else ""
+            goes_on = in_address and previous is not None and _continues_address(previous, line, margin[0])
+            if goes_on:
+                separator = ""
+            in_address = (goes_on and " " not in line.text) or bool(_ADDRESS_AT_END.search(line.text))
             if index == 0:
                 starts += [size + len(separator)] * (number + 1 - len(starts))
-            if waiting and separator in ("", _BLOCK_END):
+            if waiting and (previous is None or separator == _BLOCK_END):
                 separator += "".join(text + _BLOCK_END for text in waiting)
                 waiting.clear()
             parts += [separator, line.text]
@@ -107,6 +113,13 @@ def _margin(lines: list[Line], index: int) -> tuple[float, int]:
     ]
     column = [other for other in column if "\t" not in other.text] or [line]
     return max(other.right for other in column), max(len(other.text) for other in column)
+
+
+def _continues_address(above: Line, below: Line, margin: float) -> bool:
+    """Tell whether the web address that ends the line `above` was broken at the `margin`, and goes on `below`."""
+    is_full = above.right + below.first_word + below.height >= margin
+    is_new = below.text.startswith(("http", "www.")) or _LIST_ITEM.match(below.text)
+    return is_full and not is_new and bool(_REST_OF_ADDRESS.match(below.text))
 
 
 def _same_size(one: Line, other: Line) -> bool:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from kerasner.documents.extracts import Extract
@@ -47,6 +47,8 @@ def read_rows(name: str, lines: Iterable[str], separator: str) -> Iterator[list[
     else:
         sample = "".join(waiting)[: 2**18]
         separator = max((separator, *",;\t|"), key=lambda candidate: _evenness(sample, candidate))
+        if not _evenness(sample, separator) and separator not in sample.lstrip().partition("\n")[0]:
+            separator = "\0"  # There is one column, so a comma in it is text.
     taken: list[str] = []
 
     def feed() -> Iterator[str]:
@@ -85,7 +87,9 @@ def _evenness(sample: str, separator: str) -> int:
     return count if count > 1 and 2 * count >= len(widths) else int(count == len(widths))
 
 
-def table_cells(name: str, rows: Iterable[list[str]], columns: Sequence[str]) -> Iterator[Extract]:
+def table_cells(
+    name: str, rows: Iterable[list[str]], columns: Sequence[str], on_bad: Callable[[KerasnerError], None]
+) -> Iterator[Extract]:
     """Give the cells to tag, each as a document of its own. Blank cells are left out.
 
     Without `columns`, every cell is given, also those of the header, since a table may have none. With them, the
@@ -95,13 +99,14 @@ def table_cells(name: str, rows: Iterable[list[str]], columns: Sequence[str]) ->
         name: The table's name, for messages.
         rows: Its rows, from the first.
         columns: The columns to read, each by its header in any letter case, or by its number from 1.
+        on_bad: Called with the error for a row that has more cells than the header, so that its text may have moved
+            out of its column. If it returns, the row is skipped.
 
     Yields:
         The cells, with their row's number and their column's name. A column with no header is named by its number.
 
     Raises:
         MissingColumnError: The table lacks one of the columns.
-        KerasnerError: A row has more cells than the header, so that its text may have moved out of its column.
     """
     numbered = ((n, row) for n, row in enumerate(rows, 1) if any(cell.strip() for cell in row))
     head = list(islice(numbered, _HEAD))
@@ -126,10 +131,13 @@ def table_cells(name: str, rows: Iterable[list[str]], columns: Sequence[str]) ->
         if has_header and number <= header_row:
             continue
         if has_header and any(cell.strip() for cell in row[len(header) :]):
-            raise KerasnerError(
-                f"{name}, row {number}: it has {len(row)} cells, but the header has {len(header)}. Put quotation "
-                "marks round any text that holds the separator, or leave out --column to tag every cell"
+            on_bad(
+                KerasnerError(
+                    f"{name}, row {number}: it has {len(row)} cells, but the header has {len(header)}. Put quotation "
+                    "marks round any text that holds the separator, or leave out --column to tag every cell"
+                )
             )
+            continue
         others = (
             {title(index): cell for index, cell in enumerate(row) if index not in chosen} if chosen else {}
         )

@@ -21,6 +21,8 @@ _UNREAD = frozenset("script style template iframe noembed noframes rt rp ix:head
 
 _NESTING = re.compile(r"<(/?)(?:div|section|article|blockquote|center|[uod]l)[\s>]", re.IGNORECASE)
 _DECLARED_ENCODING = re.compile(rb"(?i)<meta[^<>]+charset|<\?xml[^<>]+encoding|\A(\xff\xfe|\xfe\xff)")
+_WINDOWS_1252 = {code: bytes([code]).decode("cp1252", "replace") for code in range(0x80, 0xA0)}
+"""What browsers show for the control characters of Latin-1: curly quotation marks, dashes and a few letters."""
 _STYLED_AS_BLOCK = re.compile(r"display\s*:\s*(block|flex|grid|table|list-item)", re.IGNORECASE)
 _XML_EMPTY_TAG = re.compile(r"<(title|script|style|textarea|iframe)\b[^<>]*/>", re.IGNORECASE)
 _WHITE_SPACE = re.compile(r"\s+")
@@ -48,7 +50,9 @@ def read_html(name: str, data: bytes, encoding: str) -> str:
         if not _DECLARED_ENCODING.search(data, 0, 1024):
             raise
         _check_depth(name, data.replace(b"\0", b"").decode("latin-1"))
-        source = LexborHTMLParser(data, encoding=True).raw_html.decode(errors="replace")
+        source = (
+            LexborHTMLParser(data, encoding=True).raw_html.decode(errors="replace").translate(_WINDOWS_1252)
+        )
     if "\0" in source[:1024]:
         raise wrong_encoding(name, 1, encoding)
     return html_text(name, source)

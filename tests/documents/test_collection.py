@@ -137,9 +137,9 @@ def test_text_to_learn_from(write, english):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("report.pdf", b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n", "a PDF; extract its text"),
-        ("report.pdf.gz", gzip.compress(b"%PDF-1.4\n1 0 obj\n"), "a PDF; extract its text"),
-        ("letter.docx", b"PK\3\4\x14\0\xe9", "an office document"),
+        ("report.pdf", b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n", "this PDF is damaged"),
+        ("report.pdf.gz", gzip.compress(b"%PDF-1.4\n1 0 obj\n"), "this PDF is damaged"),
+        ("slides.pptx", b"PK\3\4\x14\0\xe9", "an office document"),
         ("scan.png", b"\x89PNG\r\n\x1a\n", "an image"),
         ("renamed.txt", gzip.compress(b"Ada"), "compressed with gzip"),
         ("program", b"\x7fELF\0\0\x81", "a binary file"),
