@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import IO, Any
 
+from kerasner.console import say
 from kerasner.documents.input_files import (
     check_is_text,
     file_size,
@@ -184,6 +185,7 @@ class Collection:
             self._refuse(error)
 
         name, done, is_seekable = "standard input" if path == "-" else path, 0, not may_wait(path)
+        before = self._count
         for whole in Extractor(self.encoding, self.columns, refuse).read(name, kind, file):
             for text, where, pages, cells in whole.by_lines() if self.lines else [whole]:
                 self._count += 1
@@ -195,6 +197,8 @@ class Collection:
             if is_seekable and self._count % 64 == 0:
                 advance(file.tell() - done)
                 done = file.tell()
+        if self._count == before:
+            say(f"warning: {name}: it has no text to read")
         advance(file_size(path))
 
     def _line(self, path: str, number: int, parts: Iterable[str], jsonl: bool) -> Iterator[Piece]:

@@ -10,7 +10,7 @@ from kerasner.documents.extracts import LARGEST_FILE, Extract, check_size
 from kerasner.documents.kinds import Kind, kind_of
 from kerasner.documents.lines import check_encoding, decode, wrong_encoding
 from kerasner.documents.streams import UNDECODABLE, read_blocks, split_lines
-from kerasner.errors import KerasnerError
+from kerasner.errors import KerasnerError, place
 
 
 @dataclass(frozen=True)
@@ -132,6 +132,10 @@ class Extractor:
             for part in parts or ():
                 line += part
                 check_size(name, len(line))
-            if UNDECODABLE in line or "\0" in line:
+            if "\0" in line:
+                raise KerasnerError(
+                    f"{place(name, number)}: it has NUL bytes, so it is either damaged or needs --encoding utf-16"
+                )
+            if UNDECODABLE in line:
                 raise wrong_encoding(name, number, self.encoding)
             yield line + "\n"

@@ -229,6 +229,14 @@ def test_a_bad_file_gets_its_own_message(name, content, error, write):
         texts(write(content(), name), column="note")
 
 
+def test_a_bad_row_is_skipped_alone_and_an_empty_table_is_named(write, capsys):
+    errors = []
+    assert texts(write("id,note\n1,Ann, Bo\n2,Cy\n", "a.csv"), column="note", on_bad=errors.append) == ["Cy"]
+    assert len(errors) == 1
+    assert texts(write("id,note\n", "b.csv"), column="note") == []
+    assert "b.csv: it has no text" in capsys.readouterr().err
+
+
 def test_limits_on_size_and_expansion(write, monkeypatch):
     monkeypatch.setattr(extracts, "LARGEST_FILE", 2**20)
     with zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
