@@ -4,6 +4,7 @@ import math
 import re
 import threading
 from contextlib import closing
+from itertools import pairwise
 from typing import Any
 
 from kerasner.console import say
@@ -12,6 +13,7 @@ from kerasner.documents.page_layout import Line, join_pages
 from kerasner.errors import KerasnerError
 
 MOST_PAGES = 20_000
+_LONGEST_STAMP = 100
 
 _LOCK = threading.Lock()
 """PDFium may be used by only one thread at a time."""
@@ -70,7 +72,7 @@ def read_pdf(name: str, data: bytes) -> Extract:
                     size += text_page.count_chars()
                     check_size(name, size)
                     pages.append(_lines(pdfium.raw, text_page))
-                    if not pages[-1] and any(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])):
+                    if _looks_scanned(pdfium.raw, page, pages[-1]):
                         scanned.append(index + 1)
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
@@ -80,9 +82,18 @@ def read_pdf(name: str, data: bytes) -> Extract:
         raise KerasnerError(f"{name}: this PDF has no text, so it is probably scanned; run OCR on it first")
     if scanned:
         listed = ", ".join(map(str, scanned[:10])) + ", ..." * (len(scanned) > 10)
-        say(f"warning: {name}: pages with pictures and no text were not read, and may need OCR: {listed}")
+        say(f"warning: {name}: these pages are pictures with little or no text, and may need OCR: {listed}")
     text, starts = join_pages(pages)
     return Extract(text, pages=starts)
+
+
+def _looks_scanned(raw: Any, page: Any, lines: list[Line]) -> bool:
+    """Tell whether a page has pictures and no text, or a picture over half of it and only a stamp's worth of text."""
+    if sum(len(line.text) for line in lines) > _LONGEST_STAMP:
+        return False
+    bounds = (picture.get_bounds() for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+    least = math.prod(page.get_size()) / 2 if lines else 0
+    return any((right - left) * (top - bottom) >= least for left, bottom, right, top in bounds)
 
 
 def _lines(raw: Any, text_page: Any) -> list[Line]:
@@ -125,7 +136,7 @@ def _line(words: list[tuple[str, _Box]]) -> Line:
     texts, boxes = zip(*words, strict=True)
     _, _, bottom, top = boxes[len(boxes) // 2]
     height = max(top - bottom, 1.0)
-    gaps = [max(b[0] - a[1], a[0] - b[1]) for a, b in zip(boxes, boxes[1:], strict=False)]  # noqa: RUF007
+    gaps = [max(b[0] - a[1], a[0] - b[1]) for a, b in pairwise(boxes)]
     # Justified prose in a narrow column has wide gaps too, but they are all equal.
     widest = max(gaps, default=0.0)
     is_justified = len(gaps) > 1 and widest < 3 * height and widest < 1.3 * min(gaps)

@@ -65,9 +65,9 @@ def test_only_a_config_of_format_1_gets_that_format_s_values(write):
 
 def test_a_config_of_format_2_keeps_its_network_and_its_unpruned_stack(write):
     old = build_config(TaggerConfig, file=write("format = 2"))
-    assert old.model_dump(exclude={"prune_stacks"}) == build_config(TaggerConfig, preset="fast").model_dump(
-        exclude={"prune_stacks"}
-    )
+    assert old.model_dump(exclude={"prune_stacks", "raw_text"}) == build_config(
+        TaggerConfig, preset="fast"
+    ).model_dump(exclude={"prune_stacks", "raw_text"})
     assert (old.layers, old.units, old.transitions, old.pruned_share) == (1, 142, False, 0.225)
     assert build_config(TaggerConfig, file=write("format = 2\nlayers = 2")).pruned_share == 0
     assert TaggerConfig(layers=2).pruned_share > 0

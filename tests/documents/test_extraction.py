@@ -125,6 +125,12 @@ def test_a_pdf_s_form_fields_are_read_and_its_scanned_pages_named(write, capsys)
     assert texts(write(out.getvalue(), "form.pdf")) == ["Ada Byron"]
     assert texts(write(pdf([(50, 700, "Ada")], None), "a.pdf")) == ["Ada"]
     assert "may need OCR: 2" in capsys.readouterr().err
+    canvas = Canvas(out := io.BytesIO())
+    canvas.drawImage(ImageReader(Image.new("L", (8, 8))), 0, 0, 590, 800)
+    canvas.drawString(50, 20, "Scanned with an app")
+    canvas.save()
+    texts(write(out.getvalue(), "stamped.pdf"))
+    assert "may need OCR: 1" in capsys.readouterr().err
 
 
 def test_word_runs_are_joined_and_tracked_changes_accepted(write):
