@@ -40,7 +40,7 @@ _Box = tuple[float, float, float, float]
 
 
 def read_pdf(name: str, data: bytes) -> Extract:
-    """Extract a PDF's text as one document. Pages that hold only pictures are named in a warning.
+    """Extract a PDF's text as one document. Pages that look scanned are named in a warning.
 
     Args:
         name: The file's name, for messages.

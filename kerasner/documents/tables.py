@@ -29,7 +29,8 @@ def read_rows(name: str, lines: Iterable[str], separator: str) -> Iterator[list[
         name: The file's name, for messages.
         lines: Its lines, with their ends.
         separator: The separator that its suffix implies. A comma, semicolon, tab or bar is taken in its place if it
-            splits the first rows more evenly, or if Excel's `sep=` line names it.
+            splits the first rows more evenly, or if Excel's `sep=` line names it. If none splits them, the file has
+            one column.
 
     Yields:
         Each row's cells. An empty line gives an empty row, so that rows are counted as a spreadsheet counts them.

@@ -73,6 +73,14 @@ def test_the_teacher_s_text_is_split_as_the_labelled_data_is(teacher, write):
     assert data.teacher_labelled[0].sentences[0].tokens == ["Kest", "-", "born", "ones"]
 
 
+def test_the_teacher_reads_the_chosen_column_of_a_table(teacher, write):
+    gold = write("Ulo B-NAME\nled O\n\n" * 12, "train.txt")
+    table = write("id,note\n7,Kest left\n", "notes.csv")
+    options = {"teacher": teacher, "text": [table], "text_column": "note", "train": gold, "dev": gold}
+    data = load_data(build_config(TaggerConfig, options=options))
+    assert [s.tokens for document in data.teacher_labelled for s in document.sentences] == [["Kest", "left"]]
+
+
 def test_a_teacher_without_a_fast_tokeniser_is_refused(teacher, write, tmp_path):
     (tmp_path / "teacher" / "tokenizer.json").unlink()
     write(json.dumps({"tokenizer_class": "ByT5Tokenizer"}), "teacher/tokenizer_config.json")
