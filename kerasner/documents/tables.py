@@ -116,13 +116,19 @@ def table_cells(
     filled = [sum(bool(cell.strip()) for cell in row) for _, row in head]
     likely = next(entry for entry, count in zip(head, filled, strict=True) if 2 * count > max(filled))
     wanted = list(dict.fromkeys(map(_folded, columns)))
-    named = [entry for entry in head if wanted and {*map(_folded, entry[1])} >= {*wanted}]
-    if wanted and all(column.isdecimal() for column in wanted) and likely not in named:
-        named = []
+    width = max(len(row) for _, row in head)
+    # A number past the table's width, such as a year, is a header's name.
+    by_number = {
+        column: int(column) - 1 for column in wanted if column.isdecimal() and 1 <= int(column) <= width
+    }
+    names = set(wanted) - set(by_number)
+    named = [entry for entry in head if names and names <= set(map(_folded, entry[1]))]
     # A title may happen to be the column's name, but a header fills its row.
     header_row, header = likely if likely in named or not named else named[0]
-    chosen = [_column_index(name, header, column, max(len(row) for _, row in head)) for column in wanted]
-    has_header = bool(named) or not all(column.isdecimal() for column in wanted)
+    chosen = [
+        _column_index(name, header, column) if column in names else by_number[column] for column in wanted
+    ]
+    has_header = bool(names)
     titles = {index: cell.strip() for index, cell in enumerate(header) if has_header or not wanted}
 
     def title(index: int) -> str:
@@ -152,13 +158,11 @@ def _folded(title: str) -> str:
     return " ".join(title.replace("_", " ").casefold().split())
 
 
-def _column_index(name: str, header: list[str], column: str, width: int) -> int:
+def _column_index(name: str, header: list[str], column: str) -> int:
     titles = list(map(_folded, header))
     if titles.count(column) > 1:
         raise KerasnerError(f"{name}: several columns are called '{column}'; give --column the number of one")
     if column in titles:
         return titles.index(column)
-    if column.isdecimal() and 1 <= int(column) <= width:
-        return int(column) - 1
     listed = ", ".join(cell.strip()[:40] for cell in header[:30] if cell.strip())
     raise MissingColumnError(f"{name}: there is no column '{column}'; its columns are {listed}")

@@ -202,6 +202,8 @@ def test_a_table_as_people_save_it(content, write):
 def test_cells_columns_and_stray_quotation_marks(write):
     path = write('1\t"Go" said Ann\n2\t"Bo left\n3\tCy\n', "a.tsv")
     assert texts(path, column="2") == ['"Go" said Ann', '"Bo left', "Cy"]
+    assert texts(write("2,Ann\n3,Bo\n", "b.csv"), column="2") == ["Ann", "Bo"]
+    assert texts(write("id,2024\n3,Bo\n", "c.csv"), column="2024") == ["Bo"]
     assert texts(path)[:3] == ["1", '"Go" said Ann', "2"]
     assert list(read_texts([write("a;b\nx;y\n", "export.txt")], column=["b", "a"])) == ["y", "x"]
 
