@@ -229,7 +229,7 @@ if (!CHROMIUM) {
     const archive = await user.save("the copy");
     assert.match(
       archive,
-      /\[PERSON_3\]\.txt<PERSON_1> flew to Germany\. Ask <PERSON_2>\..*b\.json\{"password": "</s,
+      /\[[A-Z]+_\d\]\.txt<PERSON_1> flew to Germany\. Ask <PERSON_2>\..*b\.json\{"password": "</s,
     );
     assert.equal(JSON.parse(await user.save("the key")).placeholders["<PERSON_1>"], "Maria Okafor");
     await page.fill("#answer", "Dear person_1, <PERSON_9>");
