@@ -18,7 +18,7 @@ from kerasner.features.vocabulary import Vocabulary
 from kerasner.lexicon.blake2b import blake2b
 from kerasner.lexicon.compiling import compile_lexicon
 from kerasner.network.reading import distinct_words
-from kerasner.network.spec import named_tensors
+from kerasner.network.spec import named_tensors, parse_model
 from kerasner.text.normal import split_digits
 from kerasner.text.tokens import BREAK, LAST, Tokenizer
 from kerasner.text.utf8 import decode
@@ -128,4 +128,4 @@ def test_a_huge_hash_table_keeps_to_four_bytes_for_each_key(limit):
     (found,) = onnxruntime.InferenceSession(model).run(None, {"keys": np.r_[keys[::99], keys[:99] + 1]})
     assert found.tolist() == [*values[::99], *[0] * 99]
     np.testing.assert_array_equal(table.positions(keys[::7]), np.arange(len(keys))[::7] + 1)
-    np.testing.assert_equal(HashTable.read(named_tensors(model), "own", limit), (keys, values))
+    np.testing.assert_equal(HashTable.read(named_tensors(parse_model(model)), "own", limit), (keys, values))

@@ -187,6 +187,17 @@ def main() -> None:
         for title in given.sets
     }
     print_tables(given.systems, sets, measure({name: makers[name]() for name in given.systems}, sets))
+    if "kerasner" in given.systems and TIMED in sets:
+        redactor, texts = (
+            kerasner.Redactor.load(given.model, recall=given.recall),
+            [c.text for c in sets[TIMED]],
+        )
+        started = time.process_time()
+        list(redactor.redact_many(texts))
+        speed = sum(len(text.split()) for text in texts) / (time.process_time() - started)
+        print(
+            f"\nWith all of those documents in one call of redact_many: {round(speed, -1):,.0f} words a second"
+        )
 
 
 if __name__ == "__main__":
