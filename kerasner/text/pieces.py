@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 PIECE = 1 << 15
 """The most UTF-8 bytes that are tagged together."""
 
-LARGEST_GROUP = 4 * PIECE
-"""The most bytes that the pieces in one call of the model have together."""
+LARGEST_GROUP = 2 * PIECE
+"""The most bytes in one call of the model. In a larger call, getting fresh memory costs more than is saved."""
 
 _BREAKS = (
     "\n\n", "\n\r\n",  # a blank line
@@ -118,8 +118,8 @@ def in_groups(pieces: Iterable[Piece | None]) -> Iterator[list[Piece]]:
     """Pack consecutive pieces into groups that each fit one call of the model.
 
     A larger call is faster for each word, since the model embeds a word once however often it occurs in the call. The
-    first group holds at most `PIECE` bytes, so that the first results come soon, and each later one may hold twice as
-    many as the one before, up to `LARGEST_GROUP`. The grouping never changes a result.
+    first group holds at most `PIECE` bytes, so that the first results come soon, and each later one at most
+    `LARGEST_GROUP`. The grouping never changes a result.
 
     If `pieces` raises an exception, the unfinished group is yielded first, so that no earlier piece is lost.
 
@@ -130,14 +130,13 @@ def in_groups(pieces: Iterable[Piece | None]) -> Iterator[list[Piece]]:
         Lists of pieces, in order. None of them is empty.
     """
     group: list[Piece] = []
-    room = limit = PIECE
+    room = PIECE
     try:
         for piece in pieces:
             size = 0 if piece is None else len(utf8(piece.text)) + _OVERHEAD
             if group and (piece is None or size > room):
                 yield group
-                limit = min(2 * limit, LARGEST_GROUP)
-                group, room = [], limit
+                group, room = [], LARGEST_GROUP
             if piece is not None:
                 group.append(piece)
                 room -= size

@@ -37,7 +37,7 @@ def test_plain_onnxruntime_loads_it_quietly_and_takes_its_options(forms, capfd):
         return session.run(["code_points"], feeds | {"recall": np.array(recall, np.float32)})[0].tolist()
 
     assert spans(0) == [[entity.start, entity.end] for entity in Tagger.load(name).tag(TEXTS[0])]
-    assert spans(-20) != spans(0)
+    assert spans(20) != spans(0)
 
 
 def test_tagger_gives_the_same_with_either_form(forms):
