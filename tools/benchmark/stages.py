@@ -136,10 +136,17 @@ def main() -> None:
             print(f"{title}: {1e6 * total / units:7.3f} in {counts[key]:5} nodes", *key)
     with patch.object(Graph, "with_shortcut", lambda _graph, _flag, function: function()):
         taggers = Tagger(file), Tagger(ModelFile.of(spec))
-    ratio = np.median(
-        [seconds(tag_sentences, taggers[0]) / seconds(tag_sentences, taggers[1]) for _ in range(9)]
+
+    def ratio(sentence):
+        def tag(tagger):
+            return tagger.tag(sentence)
+
+        with_shortcut, without = np.median([[seconds(tag, t) for t in taggers] for _ in range(25)], axis=0)
+        return with_shortcut / without
+
+    print(
+        f"The shortcut saves {1 - np.median(list(map(ratio, sentences))):.0%} of the median sentence's time."
     )
-    print(f"The shortcut saves {1 - ratio:.0%} of a sentence's time.")
 
 
 if __name__ == "__main__":
