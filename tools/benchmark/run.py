@@ -89,25 +89,6 @@ def names_f1(documents, found) -> float:
     return f1([(text, names(gold)) for text, gold in documents], map(names, found))
 
 
-def draw(rows: dict[str, dict], path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure((7, 3.8), dpi=120, layout="constrained")
-    axes = figure.subplots()
-    for name, row in rows.items():
-        if name in PEERS or name == "kerasner en":
-            point, is_ours = (row["speed"], row["wiki"]), name not in PEERS
-            axes.scatter(*point, color="C0" if is_ours else "grey")
-            shift = (0, -14) if name in ("BERT, int8 ONNX", BASELINE) else (0, 7)
-            axes.annotate(name, point, xytext=shift, textcoords="offset points", ha="center", size=9)
-    axes.set(
-        xscale="log", xlabel="words a second, one thread", ylabel="F1 on WikiGold's names, from raw text"
-    )
-    axes.margins(0.13)
-    axes.grid(alpha=0.3)
-    figure.savefig(path)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--wikigold", type=Path, required=True, help="a folder with dev.txt and test.txt")
@@ -152,25 +133,21 @@ def main() -> None:
         if name not in PEERS or not stored.exists():
             stored.write_text(json.dumps(measure(system, work, texts, "many")["found"]))
         found = json.loads(stored.read_text())
-        rows[name] |= {
-            "conll": names_f1(news, found[: len(news)]),
-            "wiki": names_f1(wiki, found[len(news) :]),
-        }
+        rows[name]["conll"] = names_f1(news, found[: len(news)])
     print(
         "| | Words a second | × spaCy sm | Sentence, ms: median / 99% | First answer, s "
-        "| Peak MB | Model MB | Install MB | Names F1, CoNLL | WikiGold |"
+        "| Peak MB | Model MB | Install MB | Names F1, CoNLL |"
     )
-    print("|---" * 10 + "|")
+    print("|---" * 9 + "|")
     for name, r in rows.items():
         model_size, install_size = peers.sizes(systems[name], work)
         print(
             f"| {name} | {round(r['speed'], -1):,.0f} | {r['speed'] / rows[BASELINE]['speed']:.2f} "
             f"| {r['median']:.2f} / {r['tail']:.2f} | {r['first']:.2f} | {r['peak']:.0f} | {model_size:.1f} "
-            f"| {install_size:.0f} | {r['conll']:.1f} | {r['wiki']:.1f} |"
+            f"| {install_size:.0f} | {r['conll']:.1f} |"
         )
     gain = np.median([thread_gain("kerasner:en", work, texts) for _ in range(arguments.rounds)])
     print(f"\nWith two threads, en is {gain:.2f} times as fast as with one.")
-    draw(rows, work / "speed.png")
 
 
 if __name__ == "__main__":
