@@ -1,22 +1,19 @@
 """A search on the screen while it runs, and as a page afterwards."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import accumulate
 from typing import Any
 
 from kerasner.console import say, table
 from kerasner.evaluation.pages import Chart, Series, render
-from kerasner.evaluation.significance import spread
+from kerasner.tuning.outcome import outcome_of
 from kerasner.tuning.space import Space
 from kerasner.tuning.state import SearchState, TrialRecord
 
 _HEADER = ("trial", "round", "status", "epochs", "dev F1", "cost", "settings")
 _ROWS = 8
-_SIGNIFICANT = 0.05
-_SEEDS_FOR_SIGNIFICANCE = 4
-"""With fewer runs on each side, the rank-sum test cannot give a p below `_SIGNIFICANT`."""
 
 
 def show_settings(values: Mapping[str, Any]) -> str:
@@ -34,32 +31,16 @@ def show_settings(values: Mapping[str, Any]) -> str:
     )
 
 
-def verdict_on_defaults(state: SearchState) -> str:
-    """Say how the winner of a search compares with the default settings.
+def costs_differ(trials: Iterable[TrialRecord]) -> bool:
+    """Decide whether the Pareto frontier is worth showing. In fine-tuning, every trial has the same tagging cost.
 
     Args:
-        state: A finished search.
+        trials: A search's trials.
 
     Returns:
-        A few sentences with the difference in dev F1 and its rank-sum test, or with the reason why the defaults
-        have no score. The string is empty for a search that did not train the defaults.
+        Whether the trials that were built differ in cost.
     """
-    if (comparison := state.against_defaults()) is None:
-        unscored = next((record for record in state.default_trials() if not record.has_score), None)
-        reason = unscored and (unscored.message or "they exceed the limit on size or cost")
-        return f"The winner could not be compared with the defaults: {reason}." if reason else ""
-    if comparison.difference <= 0:
-        conclusion = "The search found nothing better than the defaults, so keep them."
-    elif comparison.p < _SIGNIFICANT:
-        conclusion = "The winner is better by more than the variation between seeds explains."
-    elif comparison.a.runs < _SEEDS_FOR_SIGNIFICANCE:
-        conclusion = f"The test needs --seeds {_SEEDS_FOR_SIGNIFICANCE} or more to tell a gain from chance."
-    else:
-        conclusion = "A gain of this size may be chance."
-    return (
-        f"On the same seeds, the winner's dev F1 is {comparison.b} and the defaults' is {comparison.a}: a difference "
-        f"of {100 * comparison.difference:+.2f} (rank-sum test, p = {comparison.p:.2f}). {conclusion}"
-    )
+    return len({trial.cost for trial in trials if trial.cost}) > 1
 
 
 def _row(state: SearchState, r: TrialRecord) -> list[object]:
@@ -128,7 +109,8 @@ def search_report(title: str, state: SearchState, space: Space) -> str:
         space: The ranges that were searched.
 
     Returns:
-        A self-contained HTML page with the finalists, the Pareto frontier, and the dev F1 against each setting.
+        A self-contained HTML page with the finalists, the dev F1 against each setting, and the Pareto frontier if the
+        trials differ in cost.
     """
     scored = [record for record in state.records if record.has_score]
     searched = [record for record in scored if record.round < len(state.plan.rounds)]
@@ -156,19 +138,22 @@ def search_report(title: str, state: SearchState, space: Space) -> str:
         zip((r.number for r in searched), accumulate((100 * r.f1 for r in searched), max), strict=True)
     )
     frontier = Series("frontier", [(record.cost, 100 * record.f1) for record in state.frontier()], "guide")
+    outcome = outcome_of(state)
+    progress = [*by_round(searched, lambda r: r.number), Series("best so far", best, "guide")]
+    last_round = [record for record in scored if record.round == len(state.plan.rounds)]
+    for name, is_searched in (("finalists", True), ("defaults", False)):
+        if points := [(r.number, 100 * r.f1) for r in last_round if bool(r.settings) == is_searched]:
+            progress.append(Series(name, points, "dots"))
     return render(
         "search.html",
         title=title,
         state=state,
-        progress=Chart(
-            "trial", "dev F1", [*by_round(scored, lambda r: r.number), Series("best so far", best, "guide")]
-        ),
+        progress=Chart("trial", "dev F1", progress),
         costs=Chart(
             "cost: thousand multiply-adds a word", "dev F1", [*by_round(searched, lambda r: r.cost), frontier]
         ),
         parameters=[against(name, values) for name, values in space.ranges.items()],
         show_settings=show_settings,
-        spread=spread,
-        verdict=verdict_on_defaults(state),
-        comparison=state.against_defaults(),
+        outcome=outcome,
+        costs_differ=costs_differ(state.records),
     )

@@ -22,7 +22,8 @@ class NERHyperModel(keras_tuner.HyperModel):
     The data is read and featurised once, when the hypermodel is made. The test set is never read.
 
     Args:
-        space: The name of a packaged search space, or the path of a TOML file.
+        space: The name of a packaged search space, or the path of a TOML file. The default searches the settings of
+            fine-tuning if `init` names a starting model, and otherwise those of a new network.
         preset: The preset for the settings that are not searched. The default is the one that the space names.
         **settings: The settings of `kerasner train`, such as `dataset="wnut17"` or `train="labels.jsonl"`.
     """
@@ -31,10 +32,10 @@ class NERHyperModel(keras_tuner.HyperModel):
 
     def __init__(self, *, space: str | Path = "default", preset: str | None = None, **settings: Any) -> None:
         super().__init__()
-        self.space = Space.load(space)
-        self.base = build_config(
-            TaggerConfig, preset=preset or self.space.preset, options=settings | {"train_on_dev": False}
-        )
+        given = Space.given(space)
+        preset = preset or (given.preset if given else None)
+        self.base = build_config(TaggerConfig, preset=preset, options=settings | {"train_on_dev": False})
+        self.space = given or Space.default_for(self.base)
         self._prepared = prepare(self.base, load_data(self.base, with_test=False))
 
     def config(self, hp: Any) -> TaggerConfig:

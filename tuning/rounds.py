@@ -2,7 +2,7 @@
 
 This is the procedure of Chiu and Nichols (2016). Each round proposes trials by one method, and ends when its trials
 or its share of the time are used up. The best settings of all rounds, and the defaults, are then trained again with
-fresh seeds. The finalist with the best mean dev F1 wins.
+fresh seeds. `kerasner.tuning.outcome` chooses the winner among them.
 
 KerasTuner's protocol has no heartbeat and drops error messages. A worker therefore holds its trial on a lease, which
 it renews by calling `update_trial` every few seconds. It sends results and messages among the trial's hyperparameter
@@ -205,7 +205,7 @@ class RoundsOracle(keras_tuner.Oracle):
         self._proposals = self._new_proposals()
         if self._proposals is None:
             # The rounds favoured settings that were lucky with their seed, so the finalists get fresh seeds.
-            # A trial that changes no setting trains the defaults, for the winner to be compared with.
+            # A trial that changes no setting trains the defaults, which the others have to beat.
             finalists = [record.settings for record in state.ranked()[: state.plan.finalists]]
             for seed in range(self._seed + 1, self._seed + 1 + state.plan.seeds):
                 for settings in [*finalists, {}] if finalists else []:

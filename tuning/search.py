@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from kerasner.config.migration import resumed, upgraded
 from kerasner.config.settings import TaggerConfig
 from kerasner.console import say
 from kerasner.corpus.partial import types_without_precision
+from kerasner.corpus.types import labels_of
 from kerasner.errors import KerasnerError
 from kerasner.files import check_empty, write_text
 from kerasner.training.locks import holding
@@ -27,12 +28,14 @@ from kerasner.training.tagger.data import load_data
 from kerasner.training.tagger.prepared import PreparedData, prepare
 from kerasner.traits import Trait
 from kerasner.tuning.display import live_table, search_report
+from kerasner.tuning.outcome import outcome_of, warnings_before
 from kerasner.tuning.pool import WorkerPool
 from kerasner.tuning.space import Space, with_values
-from kerasner.tuning.state import Plan, SearchState
+from kerasner.tuning.state import STATE_FILE, Plan, SearchState
 
-STATE_FILE = "search.json"
 _LOCAL = "local"
+_EARLIER_SEEDS = 3
+"""The default number of seeds of a search that was begun in format 1 or 2."""
 _SHUTDOWN_DELAY = 3.0
 """Seconds for which a finished chief goes on answering, so that idle workers hear that it is over."""
 _PER_MACHINE = TaggerConfig.names_with(Trait.PER_MACHINE)
@@ -48,7 +51,7 @@ def search(
     listen: str | None,
     resume: bool,
 ) -> SearchState:
-    """Run a search as its chief, and write `search.json`, `report.html` and `best.toml`.
+    """Run a search as its chief, and write `search.json`, `report.html`, `best.toml` and `finalist.toml`.
 
     Args:
         config: The settings that stay fixed, which name the data.
@@ -63,12 +66,17 @@ def search(
         The final state, with every trial.
 
     Raises:
-        KerasnerError: If the dev set cannot measure F1, if a resumed search had other data or settings, or if no
-            trial succeeded.
+        KerasnerError: If the dev set cannot measure F1, if the space varies what the starting model fixes, if a
+            resumed search had other data or settings, or if no trial succeeded.
     """
     if not (workers or listen):
         raise KerasnerError("with --workers 0, give --listen so that others can do the work")
     if not (folder / STATE_FILE).exists():
+        if config.init and space.structural:
+            raise KerasnerError(
+                f"the space searches {', '.join(space.structural)}, which the model given to --init decides; "
+                "search other settings, or give --init none"
+            )
         check_empty(folder)
     elif not resume:
         raise KerasnerError(
@@ -77,8 +85,11 @@ def search(
     with holding(folder):
         stored = _stored_state(folder / STATE_FILE) if (folder / STATE_FILE).exists() else None
         config = resumed(config, stored.job) if stored else config
+        if stored and stored.is_from_earlier_release and plan.seeds == Plan.seeds != stored.plan.seeds:
+            plan = replace(plan, seeds=_EARLIER_SEEDS)
         prepared, job = _prepare(config)
-        if not stored and None in types_without_precision([example.sentence for example in prepared.dev]):
+        dev = [example.sentence for example in prepared.dev]
+        if not stored and None in types_without_precision(dev):
             raise KerasnerError(
                 "a search compares settings by their dev F1, which the dev set's partial labels cannot measure; "
                 "give --dev a fully labelled file"
@@ -86,9 +97,11 @@ def search(
         # Machines may round their vectors differently, so only the chief's own are held to a fingerprint.
         features = {"the vectors' and lexicons' fingerprint": prepared.fingerprint()}
         whole = job | features | {f"space.{name}": values for name, values in space.ranges.items()}
-        state = stored or SearchState(whole, plan)
+        state = stored or SearchState(whole, plan, dev_entities=labels_of(dev).total())
         if changes := differences(features | state.job | _named(state.plan), whole | _named(plan)):
             raise KerasnerError(f"cannot go on with {folder}: {changes}")
+        for warning in warnings_before(state):
+            say(f"warning: {warning}")
         from kerasner.tuning.rounds import RoundsOracle
 
         key, epochs = _key(job), prepared.sized(config).epochs
@@ -122,7 +135,8 @@ def search(
             raise KerasnerError(f"no trial succeeded: {reason}")
         # The limits were checked on the pruned model, so training may not fall back on the full one.
         held = {"prune_tolerance": 100.0} if plan.max_bytes or plan.max_cost else {}
-        write_config(folder / "best.toml", with_values(config, finalists[0][0] | held))
+        write_config(folder / "finalist.toml", with_values(config, finalists[0][0] | held))
+        write_config(folder / "best.toml", with_values(config, outcome_of(state).finalists[0][0] | held))
     return state
 
 

@@ -13,6 +13,8 @@ from kerasner.errors import KerasnerError
 from kerasner.traits import Trait
 
 SPACES = Path(__file__).with_name("spaces")
+DEFAULT = "default"
+"""The name that stands for whichever packaged space suits the start of training. See `Space.default_for`."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,35 @@ class Space:
 
     ranges: dict[str, Any]
     preset: str | None = None
+
+    @property
+    def structural(self) -> list[str]:
+        """The searched settings that decide which weights the network has, so that fine-tuning cannot vary them."""
+        return sorted(self.ranges.keys() & TaggerConfig.names_with(Trait.INHERITED))
+
+    @classmethod
+    def default_for(cls, config: TaggerConfig) -> "Space":
+        """Choose the space to search when the user gives none.
+
+        Args:
+            config: The search's fixed settings.
+
+        Returns:
+            The packaged space `fine-tuning` if they name a starting model, and otherwise `new-network`.
+        """
+        return cls.load("fine-tuning" if config.init else "new-network")
+
+    @classmethod
+    def given(cls, space: str | os.PathLike[str] | Mapping[str, Any]) -> "Space | None":
+        """Read the user's choice of a space.
+
+        Args:
+            space: "default", or anything that `load` takes.
+
+        Returns:
+            The space, or None for "default", which cannot be resolved until the starting model is known.
+        """
+        return None if space == DEFAULT else cls.load(space)
 
     @classmethod
     def load(cls, space: str | os.PathLike[str] | Mapping[str, Any]) -> "Space":
@@ -48,7 +79,7 @@ class Space:
             path = named.get(str(space), Path(space))
             if not path.is_file():
                 raise KerasnerError(
-                    f"there is no space '{space}'; give a TOML file or one of {', '.join(named)}"
+                    f"there is no space '{space}'; give a TOML file or one of {', '.join([DEFAULT, *named])}"
                 )
             space = read_toml(path)
         ranges, where = (

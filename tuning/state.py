@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from kerasner.errors import KerasnerError
-from kerasner.evaluation.significance import Comparison, compare_scores
 from kerasner.files import check_format, read_json, write_json
 
-FORMAT = 2
+STATE_FILE = "search.json"
+FORMAT = 3
 METHODS = ("random", "swarm", "bayesian", "hyperband")
 FINAL = "finalists"
 _LIMITS = ("trials", "budget", "max_bytes", "max_cost")
@@ -36,7 +36,7 @@ class Plan:
     trials: int | None
     budget: float | None = None
     finalists: int = 3
-    seeds: int = 3
+    seeds: int = 5
     fresh_swarm: bool = False
     early_stopping: bool = True
     max_bytes: int | None = None
@@ -111,6 +111,8 @@ class SearchState:
         round_started: The value of `elapsed` when the current round began.
         elapsed: The seconds for which the search has run, without interruptions.
         oracle: The state of the current round's KerasTuner oracle.
+        dev_entities: The number of labelled entities in the dev set. Formats 1 and 2 did not record it.
+        first_format: The format in which the search was begun, which decides the rules that it follows.
     """
 
     job: dict[str, Any]
@@ -120,6 +122,17 @@ class SearchState:
     round_started: float = 0.0
     elapsed: float = 0.0
     oracle: dict[str, Any] | None = None
+    dev_entities: int | None = None
+    first_format: int = FORMAT
+
+    @property
+    def is_from_earlier_release(self) -> bool:
+        """Whether the search was begun in format 1 or 2.
+
+        Such a search ends as it would have then: it does not start from `en` unasked, its finalists have three seeds
+        by default, and its best finalist wins without having to beat the defaults.
+        """
+        return self.first_format < 3
 
     @classmethod
     def read(cls, path: Path) -> "SearchState":
@@ -136,6 +149,7 @@ class SearchState:
         """
         state = read_json(path)
         check_format(path, version := state.pop("format", None), FORMAT)
+        state.setdefault("first_format", version)
         if version == 1:
             state["plan"] |= {name: state["plan"][name] or None for name in _LIMITS}
         return cls(
@@ -170,7 +184,7 @@ class SearchState:
         return list(best.values())
 
     def finalists(self) -> list[tuple[dict[str, Any], list[float]]]:
-        """List the finalists' settings with each seed's F1, best mean first. A seed that failed counts as 0."""
+        """List the searched finalists with each seed's F1, best mean first. A seed that failed counts as 0."""
         final = [r for r in self.records if r.round == len(self.plan.rounds) and not r.is_open]
         entrants = [record.settings for record in self.ranked()[: self.plan.finalists]]
         scores = [(settings, [r.f1 for r in final if r.settings == settings]) for settings in entrants]
@@ -179,13 +193,6 @@ class SearchState:
     def default_trials(self) -> list[TrialRecord]:
         """List the trials that train the default settings on the finalists' seeds. They change no setting."""
         return [r for r in self.records if r.round == len(self.plan.rounds) and not r.settings]
-
-    def against_defaults(self) -> Comparison | None:
-        """Compare the defaults (`a`) with the winner (`b`), or return None if the defaults have no scores."""
-        defaults, finalists = self.default_trials(), self.finalists()
-        if not (defaults and finalists and all(record.has_score for record in defaults)):
-            return None
-        return compare_scores([record.f1 for record in defaults], finalists[0][1])
 
     def frontier(self) -> list[TrialRecord]:
         """Return the Pareto frontier: the trials that score higher than every cheaper trial, cheapest first."""

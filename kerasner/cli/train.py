@@ -34,12 +34,8 @@ def command(
     epochs: options.Epochs = None,
     vectors: options.Vectors = None,
     lexicons: options.Lexicons = None,
-    init: Annotated[
-        str | None, Option(help="Fine-tune this model: a run, an .onnx file, en, or none.")
-    ] = None,
-    keep_types: Annotated[
-        bool, Option("--keep-types", help="Keep the types of --init, and add the data's.")
-    ] = False,
+    init: options.Init = None,
+    keep_types: options.KeepTypes = False,
     partial: Annotated[
         str | None,
         Option(

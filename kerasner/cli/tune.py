@@ -1,6 +1,7 @@
 """The `tune` command."""
 
 import re
+from functools import partial
 from typing import Annotated
 
 from typer import Option
@@ -28,10 +29,13 @@ def command(
     epochs: options.Epochs = None,
     vectors: options.Vectors = None,
     lexicons: options.Lexicons = None,
+    init: options.Init = None,
+    keep_types: options.KeepTypes = False,
     space: Annotated[
         str,
         Option(
-            help="The ranges to search: default, a TOML file, or Chiu and Nichols' chiu-conll2003 or chiu-ontonotes."
+            help="The ranges to search: a TOML file, fine-tuning, new-network, or Chiu and Nichols' chiu-conll2003 or "
+            "chiu-ontonotes. The default is fine-tuning if training starts from a model, and otherwise new-network."
         ),
     ] = "default",
     rounds: Annotated[
@@ -45,7 +49,7 @@ def command(
     ] = None,
     budget: Annotated[str | None, Option(help="Time for the whole search, such as 1h.")] = None,
     finalists: Annotated[int, Option(min=1, help="How many of the best settings are trained again.")] = 3,
-    seeds: Annotated[int, Option(min=1, help="Seeds for each finalist.")] = 3,
+    seeds: Annotated[int, Option(min=1, help="Seeds for each finalist, and for the defaults.")] = 5,
     fresh_swarm: Annotated[
         bool, Option("--fresh-swarm", help="Start the swarm at random, not from the best earlier trials.")
     ] = False,
@@ -64,28 +68,30 @@ def command(
     ] = None,
     resume: options.Resume = False,
 ) -> None:
-    """Search for the best settings, and write them to best.toml."""
+    """Search for the best settings, and write them to best.toml if they beat the defaults."""
     from kerasner.config.settings import TaggerConfig
     from kerasner.jobs.setup import config_and_folder
     from kerasner.jobs.tune import make_plan, run_search, within_size
-    from kerasner.tuning.display import show_settings
+    from kerasner.tuning.display import costs_differ, show_settings
     from kerasner.tuning.search import work_for
     from kerasner.tuning.space import Space
+    from kerasner.tuning.start import obstacle_to_english
 
-    ranges = Space.load(space)
+    ranges = Space.given(space)
     settings = given(
         dataset=dataset, data_dir=data_dir, train=train, dev=dev, encoding=encoding, strict=strict,
         tag_column=tag_column, keep_empty=keep_empty, seed=seed, epochs=epochs, vectors=vectors,
-        lexicons=lexicons,
-    )  # fmt: skip
-    # A search keeps its own record of its settings, so `run_search` resumes it, and not this function.
-    config, folder = config_and_folder(
-        TaggerConfig, settings | {"train_on_dev": False}, output=output, resume=False,
-        preset=preset or ranges.preset, file=file, assignments=assignments, suffix="-search",
+        lexicons=lexicons, init=init, keep_types=keep_types,
     )  # fmt: skip
     plan = make_plan(
         rounds=rounds, trials=trials, budget=budget, finalists=finalists, seeds=seeds, fresh_swarm=fresh_swarm,
         early_stopping=early_stopping, max_size=max_size, max_cost=max_cost,
+    )  # fmt: skip
+    # A search keeps its own record of its settings, so `run_search` resumes it, and not this function.
+    config, folder = config_and_folder(
+        TaggerConfig, settings | {"train_on_dev": False}, output=output, resume=False,
+        preset=preset or (ranges.preset if ranges else None), file=file, assignments=assignments, suffix="-search",
+        may_fine_tune=True, obstacle=partial(obstacle_to_english, space=ranges, plan=plan),
     )  # fmt: skip
     config = within_size(config, plan)  # This lowers the room for word vectors, if there is a --max-size.
     if join:
@@ -96,14 +102,15 @@ def command(
     print_table(
         ["finalist", "dev F1"], [[show_settings(values), spread] for values, spread in search.finalists]
     )
-    print()
     # The Pareto frontier holds the trials that score higher than every cheaper trial.
-    rows = [
-        [show_settings(r.settings), f"{100 * r.f1:.2f}", f"{r.cost:.0f}", f"{r.bytes / 1e6:.1f}"]
-        for r in search.frontier
-    ]
-    print_table(["frontier", "dev F1", "cost", "MB"], rows)
-    if search.verdict:  # whether the winner beats the default settings
+    if costs_differ(search.trials):
+        rows = [
+            [show_settings(r.settings), f"{100 * r.f1:.2f}", f"{r.cost:.0f}", f"{r.bytes / 1e6:.1f}"]
+            for r in search.frontier
+        ]
+        print()
+        print_table(["frontier", "dev F1", "cost", "MB"], rows)
+    if search.verdict:  # whether the best finalist beats the default settings
         print(f"\n{printable(search.verdict)}")
     say(f"wrote {folder / 'best.toml'} and {folder / 'report.html'}")
 

@@ -5,11 +5,11 @@ import io
 import json
 import logging
 import random
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import chain, count, takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -32,6 +32,9 @@ from kerasner.traits import Trait
 
 _PARTS = ("train", "dev", "test")
 
+Obstacle = Callable[[TaggerConfig, Path], str]
+"""Takes a config that starts from `en` and its folder, and gives a reason against that start, or an empty string."""
+
 
 def config_and_folder(
     kind: type[Config],
@@ -44,6 +47,7 @@ def config_and_folder(
     assignments: Iterable[str] | None = None,
     suffix: str = "",
     may_fine_tune: bool = False,
+    obstacle: Obstacle | None = None,
 ) -> tuple[Config, Path]:
     """Build a run's config from all of its sources, and choose the run's folder.
 
@@ -59,6 +63,7 @@ def config_and_folder(
         suffix: Added to the default folder's name, such as "-search".
         may_fine_tune: Whether small English data starts from the packaged model `en`. That happens only if the user
             has not chosen a network with a preset, a file or settings.
+        obstacle: A last check of that start. If it gives a reason, training starts from scratch and says why.
 
     Returns:
         The validated config and the folder. The folder is not created.
@@ -82,8 +87,12 @@ def config_and_folder(
     if file:
         say_if_replaced(read_toml(file), file)
     elif may_fine_tune and not preset and isinstance(config, TaggerConfig) and suits_english(config):
+        from_english = build(None, init="en")
+        if obstacle and (reason := obstacle(cast(TaggerConfig, from_english), output)):
+            say(f"training starts from scratch, and not from the model en, because {reason}")
+            return config, output
         say("the data is small and English, so training starts from the model en; --init none turns that off")
-        return build(None, init="en"), output
+        return from_english, output
     return config, output
 
 
@@ -99,6 +108,7 @@ def called_from_python(
     config: StrPath | None,
     suffix: str = "",
     may_fine_tune: bool = False,
+    obstacle: Obstacle | None = None,
 ) -> Iterator[tuple[Config, Path]]:
     """Set up a run for a call from Python, and restore the process's global state afterwards.
 
@@ -115,6 +125,7 @@ def called_from_python(
         config: A TOML file of settings.
         suffix: Added to the default folder's name.
         may_fine_tune: See `config_and_folder`.
+        obstacle: See `config_and_folder`.
 
     Yields:
         The validated config and the run's folder.
@@ -144,6 +155,7 @@ def called_from_python(
                 preset=preset,
                 file=file,
                 may_fine_tune=may_fine_tune,
+                obstacle=obstacle,
             )
     except Exception:
         recorded = "".join(file.read_text("utf-8") for file in folder.glob("*.toml"))

@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from kerasner.config.settings import TaggerConfig
-from kerasner.evaluation.significance import Comparison, Spread, spread
+from kerasner.evaluation.significance import Comparison
 from kerasner.jobs.arguments import StrPath, parse_duration, parse_size
 from kerasner.jobs.setup import called_from_python
-from kerasner.tuning.display import verdict_on_defaults
+from kerasner.tuning.outcome import Finalist, outcome_of
 from kerasner.tuning.search import search
 from kerasner.tuning.space import Space
+from kerasner.tuning.start import obstacle_to_english
 from kerasner.tuning.state import Plan, TrialRecord
 
 _DEFAULT_TRIALS = 20
@@ -24,16 +26,17 @@ class Search:
 
     Attributes:
         folder: The search's folder, as an absolute path.
-        finalists: The best settings, each with its dev F1 over fresh seeds. The winner comes first.
+        finalists: The best settings and the defaults, whose settings are empty, each with its dev F1 over the same
+            fresh seeds. The winner comes first. It is the defaults unless they were beaten.
         frontier: The Pareto frontier: the trials that score higher than every cheaper trial, cheapest first.
         trials: Every trial, in the order in which they were created.
-        against_defaults: The dev F1 of the defaults (`a`) and of the winner (`b`) on the same seeds, or None if the
+        against_defaults: The dev F1 of the defaults (`a`) and of the best other finalist (`b`), or None if the
             defaults have no score.
         verdict: That comparison in words.
     """
 
     folder: Path
-    finalists: list[tuple[dict[str, Any], Spread]]
+    finalists: list[Finalist]
     frontier: list[TrialRecord] = field(repr=False)
     trials: list[TrialRecord] = field(repr=False)
     against_defaults: Comparison | None
@@ -58,12 +61,15 @@ def tune(
 ) -> Search:
     """Search for the settings that give the best dev F1.
 
+    The search starts from the model that `train` would start from, unless the space or a limit needs another network.
+
     The workers are new processes that import the main module again, so a script must make this call under `if
     __name__ == "__main__":`.
 
     Args:
         data: The labelled training data, in any form that `read` takes.
-        space: The ranges to search: the name of a built-in space, a TOML file, or a dict.
+        space: The ranges to search: the name of a built-in space, a TOML file, or a dict. The default searches the
+            settings of fine-tuning if there is a starting model, and otherwise those of a new network.
         workers: How many trials to run at a time.
         output: The folder to write the search to. If None, a new folder is made under `runs`.
         preset: The name of a preset for the settings that are not searched.
@@ -77,11 +83,11 @@ def tune(
     Raises:
         KerasnerError: If the data, the space or a setting is invalid, or if no trial succeeded.
     """
-    ranges = Space.load(space)
+    ranges = Space.given(space)
     plan = make_plan(
         **{name: options.pop(name) for name in make_plan.__annotations__.keys() & options.keys()}
     )
-    options["train_on_dev"], preset = False, preset or ranges.preset
+    options["train_on_dev"], preset = False, preset or (ranges.preset if ranges else None)
     with called_from_python(
         TaggerConfig,
         data,
@@ -91,6 +97,8 @@ def tune(
         preset=preset,
         config=config,
         suffix="-search",
+        may_fine_tune=True,
+        obstacle=partial(obstacle_to_english, space=ranges, plan=plan),
     ) as (built, folder):
         return run_search(within_size(built, plan), ranges, plan, folder, workers=workers, resume=resume)
 
@@ -154,7 +162,7 @@ def within_size(config: TaggerConfig, plan: Plan) -> TaggerConfig:
 
 def run_search(
     config: TaggerConfig,
-    space: Space,
+    space: Space | None,
     plan: Plan,
     folder: Path,
     *,
@@ -166,7 +174,7 @@ def run_search(
 
     Args:
         config: The settings that stay fixed, which name the data.
-        space: The ranges of the settings that are searched.
+        space: The ranges of the settings that are searched, or None for the default space.
         plan: The rounds and their limits.
         folder: The folder to write the search to.
         workers: How many trials to run at a time on this machine.
@@ -176,13 +184,14 @@ def run_search(
     Returns:
         The finished search.
     """
+    space = space or Space.default_for(config)
     state = search(config, space, plan, folder, workers=workers, listen=listen, resume=resume)
-    finalists = [(settings, spread(scores)) for settings, scores in state.finalists()]
+    outcome = outcome_of(state)
     return Search(
         folder.absolute(),
-        finalists,
+        outcome.finalists,
         state.frontier(),
         state.records,
-        state.against_defaults(),
-        verdict_on_defaults(state),
+        outcome.comparison,
+        outcome.verdict,
     )

@@ -17,7 +17,8 @@ from kerasner.modelfile.model_file import ModelFile
 from kerasner.training.tagger.trainer import TaggerTrainer, initial_model
 from kerasner.tuning import rounds
 from kerasner.tuning.costs import exported_costs
-from kerasner.tuning.display import search_report, verdict_on_defaults
+from kerasner.tuning.display import search_report
+from kerasner.tuning.outcome import outcome_of
 from kerasner.tuning.rounds import RoundsOracle
 from kerasner.tuning.space import SPACES, Space
 from kerasner.tuning.state import Plan, SearchState
@@ -105,7 +106,7 @@ def test_a_budget_of_time_leaves_room_for_the_finalists(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("result", "expected"),
     [
-        ({"f1": 0.01}, "p = 0.01). The winner is better"),
+        ({"f1": 0.01}, "That is more than the variation"),
         ({"f1": 1.0}, "nothing better than the defaults"),
         ({"status": "over limit"}, "they exceed the limit"),
     ],
@@ -117,7 +118,7 @@ def test_the_winner_is_compared_with_the_defaults_on_the_same_seeds(result, expe
     state = oracle.state
     assert [record.seed for record in state.default_trials()] == [2, 3, 4, 5]
     assert [len(scores) for _, scores in state.finalists()] == [4]
-    assert expected in verdict_on_defaults(state)
+    assert expected in outcome_of(state).verdict
     assert expected in search_report("x", state, SPACE)
 
 
@@ -190,7 +191,7 @@ def test_a_chief_and_two_workers_survive_being_killed(write, tmp_path):
     assert len(finished()) == 8
     assert all(record in finished() for record in before)
     assert (
-        build_config(TaggerConfig, file=tmp_path / "out" / "best.toml").units
+        build_config(TaggerConfig, file=tmp_path / "out" / "finalist.toml").units
         == SearchState.read(path).ranked()[0].values["units"]
     )
     assert "Finalists" in (tmp_path / "out" / "report.html").read_text()
@@ -238,7 +239,8 @@ def test_tuning_from_python_keeps_to_its_limits_and_away_from_a_proxy(tmp_path, 
     assert search.against_defaults.a.runs == 1
     assert statuses == {8: "finished", 60: "over limit", 200: "over limit"}
     best = build_config(TaggerConfig, file=search.best)
-    assert (search.finalists[0][0], best.units, best.vector_megabytes) == ({"units": 8}, 8, 0.7)
+    assert [settings for settings, _ in search.finalists] == [{}, {"units": 8}]
+    assert (best.units, best.vector_megabytes) == (8, 0.7)
     assert best.prune_tolerance == 100
     write("Bergen,LOC\n", "names.csv")
     with pytest.raises(KerasnerError, match="lexicons' fingerprint was"):

@@ -18,6 +18,7 @@ from kerasner.network.decoders.roles import Candidates, role_order
 from kerasner.network.weights import WeightStore
 from kerasner.text.tags import Span, to_iob2
 from kerasner.text.words import Words
+from kerasner.training.calibration.noise import LARGE_ENTITY_COUNT, dev_set_noise
 from kerasner.training.steps import compiled, per_token
 from kerasner.training.tagger.prepared import PreparedData
 from kerasner.training.tagger.targets import tag_numbers
@@ -25,8 +26,6 @@ from kerasner.training.tagger.targets import tag_numbers
 Entities = list[dict[Span, float]]
 """Each sentence's predicted entities, with their scores."""
 
-_LARGE_ENTITY_COUNT = 200
-"""With fewer entities than this, small differences in dev F1 are luck."""
 _MAX_UNKNOWN_SHARE = 0.05
 """Calibration and context read a dev set's unknown tokens as O, so they are not fitted on one with more of them."""
 _MIN_PROBABILITY = 1e-6
@@ -58,7 +57,7 @@ class DevSet:
         self.sentences, text = [example.sentence for example in data.dev], data.encoded_dev.text
         self.tags = self.order.argsort()[tag_numbers(self.sentences, model.labels)]
         self._bounds, self.entity_count = bounds_of(text.lengths), labels_of(self.sentences).total()
-        self.is_large = self.entity_count >= _LARGE_ENTITY_COUNT
+        self.is_large = self.entity_count >= LARGE_ENTITY_COUNT
         unknown = sum(len(sentence.uncertain or ()) for sentence in self.sentences)
         self.can_fit = bool(self.sentences) and unknown <= _MAX_UNKNOWN_SHARE * len(self.tags)
         self._network = compiled(lambda inputs: model(inputs))
@@ -128,4 +127,4 @@ class DevSet:
         """
         if 2 * sum(map(knows_no_outside, self.sentences)) > len(self.sentences):
             return 1.0  # Such a dev set cannot see false entities, so it would favour a model that tags everything.
-        return 0.0 if self.is_large else 2 * (score * (1 - score) / max(self.entity_count, 1)) ** 0.5
+        return dev_set_noise(score, self.entity_count)
