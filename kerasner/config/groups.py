@@ -152,6 +152,10 @@ class SupervisionSettings(Settings):
     """How many of the teacher's sentences each epoch adds to the labelled ones."""
     names: Annotated[_Name, Trait.NAME_OR_PATH] = None
     """A list of names, for distant supervision."""
+    names_ignore_case: Annotated[bool, ValueFor(Case.FORMAT_2, False)] = True
+    """Whether those names also match in other letter cases than the list's."""
+    names_as_lexicon: Annotated[bool, ValueFor(Case.FORMAT_2, False)] = True
+    """Whether the model holds that list as a lexicon."""
     partial: Annotated[Partial | None, _unset_by("", "none")] = None
     """What unmarked tokens may hide."""
     entity_share: Annotated[_Proportion | None, _unset_by("", "auto")] = None

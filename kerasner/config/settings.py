@@ -21,6 +21,8 @@ _LARGE = 8000
 """Sentences. A corpus of this size needs fewer epochs, and gains less from swapped names."""
 _STEPS = 3000
 _EPOCHS, _EPOCHS_IF_LARGE, _MOST_EPOCHS = 34, 20, 100
+_STEPS_FROM_A_LIST, _EPOCHS_FROM_A_LIST = 1500, 4
+"""Fine-tuning on a list's matches alone is short. Later epochs only teach the model which names are not listed."""
 
 
 class RunConfig(OptimiserSettings, FeatureSettings, DataSettings):
@@ -65,8 +67,10 @@ class TaggerConfig(
             The same settings, with numbers for `batch_size`, `epochs` and `swap_names`.
         """
         batch_size = self.batch_size or (8 if sentences < 1500 else 16 if sentences < _LARGE else 32)
-        fewest = _EPOCHS if sentences < _LARGE else _EPOCHS_IF_LARGE
-        epochs = self.epochs or min(max(round(_STEPS * batch_size / sentences), fewest), _MOST_EPOCHS)
+        steps, fewest = _STEPS, _EPOCHS if sentences < _LARGE else _EPOCHS_IF_LARGE
+        if self.names and self.init and not (self.train or self.dataset or self.keep_types):
+            steps, fewest = _STEPS_FROM_A_LIST, _EPOCHS_FROM_A_LIST
+        epochs = self.epochs or min(max(round(steps * batch_size / sentences), fewest), _MOST_EPOCHS)
         swap_names = (0.6 if sentences < _LARGE else 0.1) if self.swap_names is None else self.swap_names
         sizes: dict[str, Any] = {"batch_size": batch_size, "epochs": epochs, "swap_names": swap_names}
         return SizedConfig.model_construct(**dict(self) | sizes)

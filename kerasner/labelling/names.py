@@ -2,8 +2,9 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Self
 
 from kerasner.errors import KerasnerError
@@ -11,47 +12,74 @@ from kerasner.lexicon.lists import read_names
 from kerasner.text.tags import Span
 from kerasner.text.tokens import Tokenizer
 
+Name = tuple[str, ...]
+
+_MAX_ABBREVIATION = 4
+"""A listed word of up to this many characters, in capitals or with a capital inside, is an abbreviation."""
+
 
 class NameList:
     """Finds the names of a list in sentences.
 
-    Matching is case-sensitive, except that a name in lower case also matches with an initial capital. A name that the
-    list has under two types is ambiguous, and marks nothing.
+    A name matches as it is listed, and a name in lower case also matches with an initial capital. With `ignore_case`
+    it matches in any other letter case too, except where case tells a name from an ordinary word:
+
+    - Abbreviations and words of one or two letters get no further spellings, so "NO" is not "no", nor "us" "US".
+    - A proper name does not match wholly in lower case, so "Turkey" is not "turkey". A name counts as proper if the
+      list gives it a capital, unless `learn_case` has seen how a text writes the names of its type.
+
+    A name that the list has under two types is ambiguous, and marks nothing.
 
     Args:
         names: The names of each entity type.
         tokenizer: Splits the names and raw texts into tokens.
+        ignore_case: Whether names match in other letter cases.
 
     Attributes:
         labels: The entity types, in alphabetical order.
-        first_words: The first token of every name.
+        names: The distinct names of each type, as tokens. A name that can be split in two ways is there twice.
+        first_words: The first token of every name, as it is listed and with an initial capital.
     """
 
-    def __init__(self, names: Mapping[str, Sequence[str]], tokenizer: Tokenizer) -> None:
-        self.labels, self._tokenizer = sorted(names), tokenizer
-        types: dict[tuple[str, ...], set[str]] = defaultdict(set)
-        for label, own in names.items():
-            # Text that came as tokens may be split in another way than the tokeniser's.
-            for words in filter(None, [*tokenizer.words(own), *map(str.split, own)]):
-                types[tuple(words)].add(label)
-        for name, labels in list(types.items()):
-            if name[0].islower():
-                types.setdefault((name[0].capitalize(), *name[1:]), labels)
-        self._types = {name: min(labels) if len(labels) == 1 else None for name, labels in types.items()}
+    def __init__(
+        self, names: Mapping[str, Sequence[str]], tokenizer: Tokenizer, *, ignore_case: bool = True
+    ) -> None:
+        self.labels, self._tokenizer, self._ignores_case = sorted(names), tokenizer, ignore_case
+        # Text that came as tokens may be split in another way than the tokeniser's.
+        self.names = {
+            label: list(
+                dict.fromkeys(map(tuple, filter(None, [*tokenizer.words(own), *map(str.split, own)])))
+            )
+            for label, own in names.items()
+        }
+        self._entries: dict[Name, list[tuple[Name, str]]] = defaultdict(list)
+        for label, listed in self.names.items():
+            for name in listed:
+                self._entries[_folded(name)].append((name, label))
         sizes = defaultdict(set)
-        for name in types:
+        for name in self._entries:
             sizes[name[0]].add(len(name))
         self._sizes = {word: sorted(own, reverse=True) for word, own in sizes.items()}
-        self.first_words = frozenset(sizes)
+        first_words = {name[0] for listed in self.names.values() for name in listed}
+        self.first_words = frozenset(first_words | set(map(_with_capital, first_words)))
+        self._is_proper: dict[str, bool] = {}
 
     @classmethod
-    def read(cls, path: str | os.PathLike[str], tokenizer: Tokenizer, encoding: str = "utf-8") -> Self:
+    def read(
+        cls,
+        path: str | os.PathLike[str],
+        tokenizer: Tokenizer,
+        encoding: str = "utf-8",
+        *,
+        ignore_case: bool = True,
+    ) -> Self:
         """Read a list of names.
 
         Args:
             path: A folder with a file for each type, or a table with a name and a type in each row.
             tokenizer: Splits the names and raw texts into tokens.
             encoding: The files' text encoding.
+            ignore_case: Whether names match in other letter cases.
 
         Returns:
             The list, ready for matching.
@@ -61,7 +89,29 @@ class NameList:
         """
         if not Path(path).exists():
             raise KerasnerError(f"{os.fspath(path)}: no such list; give a folder of lists or a CSV file")
-        return cls(read_names(Path(path), encoding), tokenizer)
+        return cls(read_names(Path(path), encoding), tokenizer, ignore_case=ignore_case)
+
+    def learn_case(self, sentences: Iterable[Sequence[str]]) -> None:
+        """Learn from a text which types are proper names, since a list's own capitals are often only its style.
+
+        A glossary lists "Pelvic Pain" where texts write "pelvic pain", and a list of towns may be all in lower case.
+        So each listed name that occurs after the start of a sentence gets one vote, for "proper" if it mostly has a
+        capital there. Each type follows the majority of its names. Abbreviations do not vote.
+
+        Args:
+            sentences: The tokens of each sentence of the text.
+        """
+        has_capital: dict[Name, list[bool]] = defaultdict(list)
+        for tokens in sentences:
+            for start, end in self._occurrences(tokens):
+                if start:
+                    written = tuple(tokens[start:end])
+                    has_capital[_folded(written)].append(_has_capital(written))
+        votes: dict[str, list[bool]] = defaultdict(list)
+        for folded, uses in has_capital.items():
+            for label in {label for name, label in self._entries[folded] if not _is_abbreviation(name)}:
+                votes[label].append(fmean(uses) > 0.5)
+        self._is_proper = {label: fmean(own) >= 0.5 for label, own in votes.items()}
 
     def find(self, tokens: Sequence[str]) -> list[Span]:
         """Find names in a sentence by greedy longest match from left to right.
@@ -73,16 +123,11 @@ class NameList:
             The matches as token spans, without those that seem to be part of a longer name.
         """
         spans, done = [], 0
-        for start, token in enumerate(tokens):
-            for size in self._sizes.get(token, ()) if start >= done else ():
-                if (
-                    start + size <= len(tokens)
-                    and (name := tuple(tokens[start : start + size])) in self._types
-                ):
-                    done = start + size
-                    if (label := self._types[name]) and not _is_part_of_longer_name(tokens, start, done):
-                        spans.append(Span(start, done, label))
-                    break
+        for start, end in self._occurrences(tokens):
+            if start >= done and (labels := self._types_of(tuple(tokens[start:end]))):
+                done = end
+                if len(labels) == 1 and not _is_part_of_longer_name(tokens, start, end):
+                    spans.append(Span(start, end, labels.pop()))
         return spans
 
     def find_in_texts(self, texts: Sequence[str]) -> list[list[Span]]:
@@ -102,6 +147,48 @@ class NameList:
             ]
             for tokens in (self._tokenizer.split(texts) if texts else [])
         ]
+
+    def _occurrences(self, tokens: Sequence[str]) -> Iterator[tuple[int, int]]:
+        """Yield the start and end of every name in any letter case, from left to right and the longest first."""
+        folded = _folded(tokens)
+        for start, word in enumerate(folded):
+            for size in self._sizes.get(word, ()):
+                if start + size <= len(tokens) and folded[start : start + size] in self._entries:
+                    yield start, start + size
+
+    def _types_of(self, written: Name) -> set[str]:
+        """Give the types of the listed spellings that come nearest to an occurrence, by the rules for letter case."""
+        entries = self._entries[_folded(written)]
+        return (
+            {label for name, label in entries if name == written}
+            or {label for name, label in entries if (_with_capital(name[0]), *name[1:]) == written}
+            or {
+                label
+                for name, label in entries
+                if self._ignores_case
+                and not _is_abbreviation(name)
+                and (_has_capital(written) or not self._is_proper.get(label, _has_capital(name)))
+            }
+        )
+
+
+def _folded(tokens: Sequence[str]) -> Name:
+    return tuple(map(str.casefold, tokens))
+
+
+def _with_capital(word: str) -> str:
+    return word.capitalize() if word.islower() else word
+
+
+def _has_capital(name: Name) -> bool:
+    return any(word != word.lower() for word in name)
+
+
+def _is_abbreviation(name: Name) -> bool:
+    """Say whether a listed name is one word so short that in another letter case it would be another word."""
+    word = name[0]
+    is_short = len(word) <= 2 or (len(word) <= _MAX_ABBREVIATION and _has_capital((word[1:],)))
+    return len(name) == 1 and is_short
 
 
 def _is_part_of_longer_name(tokens: Sequence[str], start: int, end: int) -> bool:

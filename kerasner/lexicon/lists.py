@@ -75,7 +75,7 @@ def read_names(path: Path, encoding: str = "utf-8") -> dict[str, list[str]]:
     Args:
         path: A list with one name on each line, a .csv or .tsv table of names and categories, or a folder of such
             files. A list's category is its file name without the suffix. In a folder, hidden files, subfolders,
-            a README and a licence are skipped.
+            a README and a licence are skipped. A single file with a tab in every line is a table, whatever its suffix.
         encoding: The character encoding of the files.
 
     Returns:
@@ -89,7 +89,8 @@ def read_names(path: Path, encoding: str = "utf-8") -> dict[str, list[str]]:
         if file != path and (file.is_dir() or file.name.startswith(".") or file.stem.lower() in _NOT_LISTS):
             continue
         lines = read_lines(file, encoding)
-        if file.suffix.lower() in (".csv", ".tsv"):
+        has_columns = file == path and all("\t" in line for line in filter(None, map(str.strip, lines)))
+        if has_columns or file.suffix.lower() in (".csv", ".tsv"):
             for name, category in _table_rows(file, lines):
                 lists[category.upper()].append(name)
         else:

@@ -15,6 +15,7 @@ from kerasner.corpus.splits import Splits, split_off_dev
 from kerasner.corpus.types import Document, Note, Source, labels_of, respell_documents, sentences_of
 from kerasner.data.datasets import dataset_source, load_dataset
 from kerasner.errors import KerasnerError
+from kerasner.labelling.names import NameList
 from kerasner.text.tokens import Tokenizer
 
 MAX_LABELS = 200
@@ -30,6 +31,7 @@ class TrainingData:
         sources: The names and licences of the data.
         teacher_labelled: The documents that a teacher model labelled, for distillation.
         whole: The labelled training documents as they were before a dev set was held out.
+        names: The list of names that labelled some of the documents, for distant supervision.
     """
 
     splits: Splits
@@ -37,6 +39,7 @@ class TrainingData:
     sources: list[Source] = field(default_factory=list)
     teacher_labelled: list[Document] = field(default_factory=list)
     whole: list[Document] = field(default_factory=list)
+    names: NameList | None = None
 
     def fingerprint(self) -> str:
         """Return a hash of the sentences and labels that training sees, which is all but the test set."""

@@ -37,19 +37,20 @@ def load_with_names(
             or is the standard one if there is none.
 
     Returns:
-        The data, with a dev set held out if the settings name none.
+        The data and the list, with a dev set held out if the settings name none.
 
     Raises:
         KerasnerError: If the names occur fewer than five times in the text, or have more than 200 types.
     """
     tokenizer = tokenizer or (None if config.train or config.dataset else Tokenizer())
     data = load_labelled(config, with_test=with_test, tokenizer=tokenizer, partial=config.partial)
-    names = NameList.read(path, data.tokenizer, config.encoding)
+    names = NameList.read(path, data.tokenizer, config.encoding, ignore_case=config.names_ignore_case)
     labelled = {tuple(sentence.tokens) for part in data.splits for sentence in sentences_of(part)}
     texts = (
         tokens for tokens in read_sentences(config.text, data.tokenizer, **config.text_reading) if tokens
     )
     unlabelled = list(islice((tokens for tokens in texts if tuple(tokens) not in labelled), MOST_SENTENCES))
+    names.learn_case(unlabelled)
     documents = [
         Document([Sentence(tokens, names.find(tokens), path=config.text[0])]) for tokens in unlabelled
     ]
@@ -73,4 +74,4 @@ def load_with_names(
         splits = split_off_small_dev(splits, config.dev_share)
     sources = [Source("list", Path(path).name, "supplied by the user")]
     sources += [Source("text", Path(file).name, "supplied by the user") for file in config.text]
-    return replace(data, splits=splits, sources=data.sources + sources)
+    return replace(data, splits=splits, sources=data.sources + sources, names=names)

@@ -9,11 +9,14 @@ from kerasner.corpus.types import Document, Sentence, Source, labels_of, sentenc
 from kerasner.errors import KerasnerError
 from kerasner.features.characters import Alphabet
 from kerasner.features.featuriser import Featuriser
+from kerasner.lexicon.compiling import compile_lexicon
 from kerasner.text.normal import split_digits
 from kerasner.text.tags import Span
 from kerasner.training.batches import Encoded, Example, examples_of
 from kerasner.training.data import MAX_LABELS, TrainingData
 from kerasner.training.features import features_fingerprint, load_lexicons, word_counts
+from kerasner.training.supervision.entity_share import share_for_a_list
+from kerasner.training.supervision.list_lexicon import names_of_types
 from kerasner.training.tagger.tables import Table, arrange, load_table, random_table
 from kerasner.training.transfer.fine_tuning import Pretrained
 
@@ -33,6 +36,8 @@ class PreparedData:
         sources: The names and licences of all that the model is made from.
         pretrained: The model that fine-tuning starts from, if there is one.
         kept: The `labels` that come from the pretrained model and are not in the data.
+        entity_share: With a list of names, the estimated share of the text's tokens that are in entities.
+        list_categories: How many of the lexicons' categories, counted from the last, come from that list.
     """
 
     train: list[Example]
@@ -45,6 +50,8 @@ class PreparedData:
     sources: list[Source]
     pretrained: Pretrained | None
     kept: list[str]
+    entity_share: float | None = None
+    list_categories: int = 0
 
     def sized(self, config: TaggerConfig) -> SizedConfig:
         """Give `config` with the settings that depend on the amount of data, such as the batch size, filled in."""
@@ -84,6 +91,12 @@ def prepare(config: TaggerConfig, data: TrainingData) -> PreparedData:
         lexicons, lexicon_sources = load_lexicons(config, data.tokenizer)
         tables, sources = _new_tables(config, counts)
         sources += lexicon_sources
+    labels = sorted(labels_of(sentences))
+    # A trained encoder can take more inputs only if it reads them all through one matrix.
+    can_add_lexicon = not pretrained or config.components().encoder.input_kernel
+    listed = names_of_types(data.names, labels) if data.names and config.names_as_lexicon else {}
+    listed = listed if can_add_lexicon else {}
+    lexicons += (compile_lexicon(listed),) if listed else ()
     vocabularies = tuple(table.vocabulary for table in tables)
     featuriser = Featuriser(data.tokenizer, alphabet, vocabularies, lexicons, config.split_digits)
 
@@ -91,7 +104,7 @@ def prepare(config: TaggerConfig, data: TrainingData) -> PreparedData:
         found = examples_of(documents, first)
         return [Example(_split_at_digits(s), number) for s, number in found] if config.split_digits else found
 
-    dev_examples, labels = examples(dev), sorted(labels_of(sentences))
+    dev_examples = examples(dev)
     kept = _kept_types(pretrained.labels, labels) if pretrained and config.keep_types else []
     return PreparedData(
         train=examples(train),
@@ -104,6 +117,8 @@ def prepare(config: TaggerConfig, data: TrainingData) -> PreparedData:
         sources=list(dict.fromkeys(data.sources + sources)),
         pretrained=pretrained,
         kept=kept,
+        entity_share=share_for_a_list(sentences, tables) if data.names and not config.entity_share else None,
+        list_categories=len(listed),
     )
 
 

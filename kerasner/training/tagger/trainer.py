@@ -24,6 +24,7 @@ from kerasner.training.shrinking.narrowing import narrowed
 from kerasner.training.shrinking.pruning import pruned
 from kerasner.training.shrinking.retraining import DROPOUT_SHARE, distillation_loss, retraining_config
 from kerasner.training.steps import Step, cosine_schedule
+from kerasner.training.supervision.list_lexicon import hide_matches
 from kerasner.training.supervision.partial_loss import PartialLoss
 from kerasner.training.tagger.prepared import PreparedData
 from kerasner.training.tagger.targets import tag_numbers, targets_of
@@ -102,9 +103,8 @@ class TaggerTrainer:
         self.model = model or initial_model(config, data)
         sentences = [example.sentence for example in data.train]
         is_partial = any(sentence.uncertain for sentence in sentences)
-        self._partial = (
-            PartialLoss(self.model.decoder, sentences, config.entity_share) if is_partial else None
-        )
+        entity_share = config.entity_share or data.entity_share
+        self._partial = PartialLoss(self.model.decoder, sentences, entity_share) if is_partial else None
         trust = (
             data.pretrained.trust(sentences + [e.sentence for e in data.teacher_labelled])
             if data.pretrained
@@ -238,8 +238,13 @@ class TaggerTrainer:
             yield inputs
 
     def _drop_words(self, inputs: Inputs, rng: np.random.Generator) -> None:
-        """Apply word dropout in place: some of the batch's distinct words get the vector of an unknown word."""
+        """Apply word dropout in place: some of the batch's distinct words get the vector of an unknown word.
+
+        Some matches of the list of names that made the labels are hidden too.
+        """
         inputs["rows"][rng.random(len(inputs["rows"])) < self.config.word_dropout] = UNKNOWN
+        if self.data.list_categories:
+            hide_matches(inputs["matches"][:, :, -self.data.list_categories :], rng)
 
     def _examples(self, epoch: int) -> list[Example]:
         """Give all labelled examples, and this epoch's part of a fixed rotation through the teacher-labelled ones."""

@@ -92,14 +92,16 @@ class Pretrained:
         """Copy these weights into a new model, except for the word tables and the weights of document context.
 
         Each type starts from the output weights of the old type that has its name or its meaning. Temperature scaling
-        is undone, so that training goes on from the scores that it left.
+        is undone, so that training goes on from the scores that it left. The encoder's weights for a new lexicon
+        start at zero, so at first the lexicon changes nothing.
 
         Args:
-            model: An untrained model of the same architecture, which may have other types.
+            model: An untrained model of the same architecture, which may have other types and one more lexicon.
         """
         model.embedder.start_from(self.weights)
         for name, variable in model.encoder.named_weights().items():
-            variable.assign(self.weights[name])
+            old = self.weights[name]
+            variable.assign(np.pad(old, [(0, added) for added in np.subtract(variable.shape, old.shape)]))
         temperature = 1 / float(self.weights[INVERSE_TEMPERATURE])
         model.decoder.start_from(self.weights, _tag_blend(self.labels, model.labels), temperature)
 

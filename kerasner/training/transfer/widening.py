@@ -16,6 +16,7 @@ from kerasner.layers.types import Tensor
 from kerasner.models.tagger import TaggerModel
 from kerasner.models.weights import without
 from kerasner.network.component_layer import ALL_OLD, Mask
+from kerasner.network.embedders.base import MATCH_CODES
 from kerasner.text.tags import bioes_tags
 from kerasner.training.calibration.context import prior_context
 from kerasner.training.transfer.fine_tuning import Pretrained, meaning
@@ -52,6 +53,8 @@ def widen(old: Pretrained, model: TaggerModel, kept: Sequence[str]) -> None:
     """
     names = {id(variable): name for name, variable in model.named_weights().items()}
     in_embedder, inputs = model.embedder.grown_weights(old.architecture)
+    # Only the new units read a new lexicon, whose columns come last.
+    inputs[model.embedder.word_size + old.featuriser.categories * MATCH_CODES :] = False
     in_encoder, states = model.encoder.grown_weights(old.architecture, inputs)
     for variable, masks in in_embedder + in_encoder:
         _embed(variable, old.weights[names[id(variable)]], masks, pinned=masks[-1])
@@ -68,7 +71,11 @@ def widen(old: Pretrained, model: TaggerModel, kept: Sequence[str]) -> None:
         *model.context,
     ]
     for variable in without(model.weights, done):
-        variable.assign(old.weights[names[id(variable)]])
+        values = variable.numpy()
+        if (stored := old.weights.get(names[id(variable)])) is not None:
+            # A new lexicon's codes keep their random embeddings, in the rows after the old ones.
+            values = np.concatenate([stored, values[len(stored) :]]) if values.ndim else stored
+        variable.assign(values)
         variable.trainable = False
 
 

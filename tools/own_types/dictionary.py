@@ -1,0 +1,101 @@
+"""Measure a model that is trained from a list of names, against only matching that list.
+
+    python tools/own_types/dictionary.py --names dict_core.txt --text text.jsonl --gold test.txt
+
+Each seed runs `kerasner train --names LIST --text TEXT` with no dev set, and the finished model file is scored on the
+gold labels, which training never sees.
+"""
+
+import argparse
+import random
+import statistics
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import kerasner
+from kerasner.console import print_table
+from kerasner.corpus.types import respell_documents
+from kerasner.documents.sentences import read_sentences
+from kerasner.evaluation.predictions import Passage, predict
+from kerasner.evaluation.scores import score
+from kerasner.labelling.names import NameList
+from kerasner.lexicon.lists import read_names
+from kerasner.text.tags import Span
+from kerasner.text.tokens import Tokenizer
+
+
+def chosen_names(arguments, seed):
+    """Give the names of each type: all of them, or a sample that differs from seed to seed."""
+    if arguments.names:
+        pairs = {(name, label) for label, own in read_names(arguments.names).items() for name in own}
+    else:
+        sentences = kerasner.read(arguments.names_in).sentences
+        pairs = {(s.text_of(span), span.label.upper()) for s in sentences for span in s.spans}
+    names = defaultdict(list)
+    for name, label in random.Random(seed).sample(sorted(pairs), arguments.sample or len(pairs)):
+        names[label].append(name)
+    return names
+
+
+def plain_matcher(names):
+    """Make the baseline: greedy longest match of the names exactly as they are listed."""
+    types = {tuple(name.split()): label for label, own in sorted(names.items()) for name in own}
+    longest = max(map(len, types))
+
+    def find(tokens):
+        spans, start = [], 0
+        while start < len(tokens):
+            ends = range(min(start + longest, len(tokens)), start, -1)
+            end = next((end for end in ends if tuple(tokens[start:end]) in types), None)
+            spans += [Span(start, end, types[tuple(tokens[start:end])])] if end else []
+            start = end or start + 1
+        return spans
+
+    return find
+
+
+def measure(arguments, seed):
+    """Give the precision, recall and F1 of two ways of matching and of the model, with the CPU time of training."""
+    names, gold = chosen_names(arguments, seed), kerasner.read(arguments.gold)
+    respell_documents(gold.documents, names)
+    name_list = NameList(names, Tokenizer())
+    name_list.learn_case(read_sentences([str(arguments.text)], Tokenizer()))
+    finders = {"plain matching": plain_matcher(names), "matching as train does": name_list.find}
+    passages = {
+        method: [Passage(s.tokens, s.spans, dict.fromkeys(find(s.tokens), 1.0), s) for s in gold.sentences]
+        for method, find in finders.items()
+    }
+    settings = dict(setting.split("=", 1) for setting in arguments.settings)
+    with tempfile.TemporaryDirectory() as folder:
+        started = time.process_time()
+        run = kerasner.train(names=names, text=arguments.text, output=folder, seed=seed, **settings)
+        print(f"seed {seed} took {time.process_time() - started:.0f} s of CPU time")
+        passages["the model"] = predict(run.tagger, gold.documents)
+    scores = {method: score(own) for method, own in passages.items()}
+    return {method: (100 * s.precision, 100 * s.recall, 100 * s.f1) for method, s in scores.items()}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--names", type=Path, help="a list, as train takes it")
+    source.add_argument("--names-in", type=Path, help="labelled data, whose entities make the list")
+    parser.add_argument("--sample", type=int, help="use only this many of the names, chosen at random")
+    parser.add_argument("--text", type=Path, required=True, help="the unlabelled text")
+    parser.add_argument("--gold", type=Path, required=True, help="fully labelled data to score on")
+    parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", dest="settings")
+    arguments = parser.parse_args()
+    results = [measure(arguments, seed) for seed in arguments.seeds]
+    table = []
+    for method in results[0]:
+        columns = list(zip(*(result[method] for result in results), strict=True))
+        means = [f"{statistics.fmean(column):.1f}" for column in columns]
+        table.append([method, *means, ", ".join(f"{f1:.1f}" for f1 in columns[2])])
+    print_table(["method", "precision", "recall", "F1", "F1 of each seed"], table, left=(0,))
+
+
+if __name__ == "__main__":
+    main()
