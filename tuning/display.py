@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from itertools import accumulate
 from typing import Any
 
+from kerasner.config.settings import TaggerConfig
 from kerasner.console import say, table
 from kerasner.evaluation.pages import Chart, Series, render
 from kerasner.tuning.outcome import outcome_of
@@ -90,7 +91,7 @@ def live_table(state: SearchState) -> Iterator[Callable[[], None]]:
             r.number: r
             for r in (*state.ranked()[:3], *[r for r in state.records if r.status != "waiting"][-_ROWS:])
         }
-        view = table(_HEADER, [_row(state, record) for record in shown.values()])
+        view = table(_HEADER, [_row(state, record) for record in shown.values()], left=(0, 1, 2, 6))
         view.title = f"the best three and the latest of {len(state.records)} trials"
         view.columns[-1].no_wrap, view.columns[-1].overflow = True, "ellipsis"
         view.columns[-1].max_width = max(live.console.width - 66, 10)
@@ -100,13 +101,14 @@ def live_table(state: SearchState) -> Iterator[Callable[[], None]]:
         yield draw
 
 
-def search_report(title: str, state: SearchState, space: Space) -> str:
+def search_report(title: str, state: SearchState, space: Space, defaults: TaggerConfig) -> str:
     """Make the page that reports on a search.
 
     Args:
         title: The page's heading.
         state: The finished search.
         space: The ranges that were searched.
+        defaults: The settings of a trial that changes none, which also name the starting model.
 
     Returns:
         A self-contained HTML page with the finalists, the dev F1 against each setting, and the Pareto frontier if the
@@ -138,8 +140,7 @@ def search_report(title: str, state: SearchState, space: Space) -> str:
         zip((r.number for r in searched), accumulate((100 * r.f1 for r in searched), max), strict=True)
     )
     frontier = Series("frontier", [(record.cost, 100 * record.f1) for record in state.frontier()], "guide")
-    outcome = outcome_of(state)
-    progress = [*by_round(searched, lambda r: r.number), Series("best so far", best, "guide")]
+    progress = by_round(searched, lambda r: r.number)
     last_round = [record for record in scored if record.round == len(state.plan.rounds)]
     for name, is_searched in (("finalists", True), ("defaults", False)):
         if points := [(r.number, 100 * r.f1) for r in last_round if bool(r.settings) == is_searched]:
@@ -148,12 +149,14 @@ def search_report(title: str, state: SearchState, space: Space) -> str:
         "search.html",
         title=title,
         state=state,
-        progress=Chart("trial", "dev F1", progress),
+        progress=Chart("trial", "dev F1", [*progress, Series("best so far", best, "guide")]),
         costs=Chart(
             "cost: thousand multiply-adds a word", "dev F1", [*by_round(searched, lambda r: r.cost), frontier]
         ),
         parameters=[against(name, values) for name, values in space.ranges.items()],
         show_settings=show_settings,
-        outcome=outcome,
+        outcome=outcome_of(state),
+        starting_model=defaults.init,
+        default_values={name: getattr(defaults, name) for name in space.ranges},
         costs_differ=costs_differ(state.records),
     )

@@ -47,18 +47,20 @@ def outcome_of(state: SearchState) -> Outcome:
         state: A finished search.
 
     Returns:
-        The outcome. The defaults win unless they were beaten, exceed a limit, or failed to train.
+        The outcome. The defaults win unless they were beaten, exceed a limit, or failed to train with every seed.
+        A single seed that failed counts as 0, as it does for the other finalists.
     """
     searched = [(settings, spread(scores)) for settings, scores in state.finalists()]
     trials = state.default_trials()
     if not (searched and trials):
         return Outcome(searched)
-    if unscored := next((trial for trial in trials if not trial.has_score), None):
-        reason = unscored.message or "they exceed the limit on size or cost"
+    if not any(trial.has_score for trial in trials):
+        reason = trials[0].message or "they exceed the limit on size or cost"
         return Outcome(searched, None, f"The defaults have no score: {reason}. {_holds(False)}")
     comparison = compare_scores([trial.f1 for trial in trials], state.finalists()[0][1])
     doubt = _doubt(comparison, len(searched), state.dev_entities)
-    keeps_defaults = bool(doubt) and not state.is_from_earlier_release
+    # An earlier release's search has too few seeds to pass the test, so the higher mean decides.
+    keeps_defaults = comparison.difference <= 0 if state.is_from_earlier_release else bool(doubt)
     defaults: Finalist = ({}, comparison.a)
     finalists = sorted([*searched, defaults], key=lambda finalist: -finalist[1].mean)
     finalists.sort(key=lambda finalist: finalist is not (defaults if keeps_defaults else searched[0]))

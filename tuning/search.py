@@ -104,8 +104,10 @@ def search(
             say(f"warning: {warning}")
         from kerasner.tuning.rounds import RoundsOracle
 
-        key, epochs = _key(job), prepared.sized(config).epochs
-        oracle = RoundsOracle(state, folder / STATE_FILE, space, key=key, seed=config.seed, epochs=epochs)
+        key, defaults = _key(job), prepared.sized(config)
+        oracle = RoundsOracle(
+            state, folder / STATE_FILE, space, key=key, seed=config.seed, epochs=defaults.epochs
+        )
         for record in state.records:
             if record.worker.startswith(f"{key}-{_LOCAL}"):
                 oracle.release(record.worker)
@@ -124,7 +126,7 @@ def search(
                     time.sleep(0.3)
                     refresh()
             time.sleep(_SHUTDOWN_DELAY if listen else 0)
-        write_text(folder / "report.html", search_report(folder.resolve().name, state, space))
+        write_text(folder / "report.html", search_report(folder.resolve().name, state, space, defaults))
         finalists = state.finalists()
         if not finalists or not any(
             record.has_score and record.settings for record in state.records if record.round == state.round

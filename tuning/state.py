@@ -129,8 +129,8 @@ class SearchState:
     def is_from_earlier_release(self) -> bool:
         """Whether the search was begun in format 1 or 2.
 
-        Such a search ends as it would have then: it does not start from `en` unasked, its finalists have three seeds
-        by default, and its best finalist wins without having to beat the defaults.
+        Such a search keeps its own rules: it does not start from `en` unasked, its finalists have three seeds
+        by default, and its best finalist needs only a higher mean than the defaults to win.
         """
         return self.first_format < 3
 

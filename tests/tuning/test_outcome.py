@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from kerasner.config.settings import TaggerConfig
 from kerasner.jobs.tune import make_plan
 from kerasner.tuning.display import search_report
 from kerasner.tuning.outcome import outcome_of, warnings_before
@@ -40,7 +41,8 @@ def finished(defaults, *others, dev_entities=1000, **fields):
         (finished(DEFAULTS[:3], BETTER[:3]), [None, 1], "needs --seeds 4"),
         (finished(DEFAULTS, BETTER, dev_entities=40), [None, 1], "only 40 dev entities"),
         (finished(DEFAULTS, [f1 + 0.2 for f1 in BETTER], dev_entities=40), [1, None], "That is more"),
-        (finished(DEFAULTS[:3], WORSE[:3], dev_entities=None, first_format=2), [1, None], "nothing better"),
+        (finished(DEFAULTS[:3], WORSE[:3], dev_entities=None, first_format=2), [None, 1], "nothing better"),
+        (finished(DEFAULTS[:3], BETTER[:3], dev_entities=None, first_format=2), [1, None], "needs --seeds 4"),
     ],
 )
 def test_the_defaults_win_unless_they_are_beaten(state, order, words):
@@ -48,7 +50,15 @@ def test_the_defaults_win_unless_they_are_beaten(state, order, words):
     assert [settings.get("units") for settings, _ in outcome.finalists] == order
     assert words in outcome.verdict
     assert outcome.verdict.endswith("holds the best finalist." if order[0] else "holds the defaults.")
-    assert words in search_report("x", state, Space({"units": [1, 2]}))
+    page = search_report("x", state, Space({"units": [1, 2]}), TaggerConfig(units=7, init="en"))
+    assert all(part in page for part in (words, "The defaults:</b> units=7", "from the model en"))
+
+
+def test_one_failed_seed_of_the_defaults_does_not_let_a_worse_finalist_win():
+    state = finished(DEFAULTS, WORSE)
+    failed = state.default_trials()[0]
+    failed.status, failed.f1 = "failed", 0.0
+    assert outcome_of(state).finalists[0][0] == {}
 
 
 def test_the_default_plan_shows_a_real_gain_and_seldom_a_lucky_one():

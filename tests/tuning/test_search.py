@@ -119,7 +119,7 @@ def test_the_winner_is_compared_with_the_defaults_on_the_same_seeds(result, expe
     assert [record.seed for record in state.default_trials()] == [2, 3, 4, 5]
     assert [len(scores) for _, scores in state.finalists()] == [4]
     assert expected in outcome_of(state).verdict
-    assert expected in search_report("x", state, SPACE)
+    assert expected in search_report("x", state, SPACE, TaggerConfig())
 
 
 def test_a_search_refuses_a_dev_set_that_cannot_measure_f1(tmp_path):
