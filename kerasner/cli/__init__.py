@@ -21,7 +21,7 @@ COMMANDS = (
 _EXTRAS = {
     "train": (
         "filelock", "gensim", "grpc", "keras", "keras_tuner", "matplotlib", "msgpack",
-        "pydantic", "rdflib", "scipy",
+        "pydantic", "rdflib", "requests", "scipy",
         "seqeval", "tensorflow", "tf2onnx", "tomli_w",
     ),
     "distill": ("torch", "transformers"),

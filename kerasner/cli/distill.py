@@ -13,7 +13,21 @@ from kerasner.errors import KerasnerError
 def command(
     more_text: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None,
     teacher: Annotated[
-        str | None, Option(help="The name or folder of a Hugging Face token classifier or a spaCy pipeline.")
+        str | None,
+        Option(
+            help="An encoder to fine-tune on --train, a Hugging Face tagger, a spaCy pipeline, or a chat model."
+        ),
+    ] = None,
+    teacher_url: options.TeacherUrl = None,
+    types: Annotated[
+        Path | None, Option(help="For a chat model, a TOML file that describes each type.")
+    ] = None,
+    budget: Annotated[
+        int | None,
+        Option(
+            min=1,
+            help="The most texts to label. Default: 5,000 for a chat model, 6,000 sentences for an encoder.",
+        ),
     ] = None,
     text: Annotated[
         list[Path] | None, Option(metavar="FILE...", help="Text to label, in any files that tag reads.")
@@ -36,6 +50,8 @@ def command(
     epochs: options.Epochs = None,
     vectors: options.Vectors = None,
     lexicons: options.Lexicons = None,
+    init: options.Init = None,
+    keep_types: options.KeepTypes = False,
     resume: options.Resume = False,
 ) -> None:
     """Train a tagger on text that a larger model labels, with or without labelled data."""
@@ -46,11 +62,12 @@ def command(
     settings = given(
         teacher=teacher, text=[*(text or []), *(more_text or [])], dataset=dataset, train=train, dev=dev,
         test=test, encoding=encoding, strict=strict, tag_column=tag_column, keep_empty=keep_empty, seed=seed,
-        epochs=epochs, vectors=vectors, lexicons=lexicons, text_column=column, raw_text=raw,
+        epochs=epochs, vectors=vectors, lexicons=lexicons, text_column=column, raw_text=raw, teacher_url=teacher_url,
+        types=types, budget=budget, init=init, keep_types=keep_types,
     )  # fmt: skip
     config, folder = config_and_folder(
         TaggerConfig, settings, output=output, resume=resume, preset=preset, file=file, assignments=assignments,
-        suffix="-distilled",
+        suffix="-distilled", may_fine_tune=True,
     )  # fmt: skip
     if not config.teacher:
         raise KerasnerError("name the teacher and its text: --teacher NAME --text FILE...")

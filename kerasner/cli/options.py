@@ -32,5 +32,9 @@ Vectors = Annotated[list[str] | None, Option(help="glove, senna, none, a spaCy m
 Lexicons = Annotated[list[str] | None, Option("--lexicon", help="senna, a folder or a CSV file; repeatable.")]
 Init = Annotated[str | None, Option(help="Fine-tune this model: a run, an .onnx file, en, or none.")]
 KeepTypes = Annotated[bool, Option("--keep-types", help="Keep the types of --init, and add the data's.")]
+TeacherUrl = Annotated[
+    str | None,
+    Option(help="The teacher's server, which speaks OpenAI's chat protocol: http://localhost:8080/v1."),
+]
 Resume = Annotated[bool, Option("--resume", help="Continue the run in --output.")]
 Names = Annotated[Path | None, Option(help="Known names: a folder with a list for each type, or a CSV file.")]

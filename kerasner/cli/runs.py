@@ -65,6 +65,6 @@ def print_run(heading: str, run: "FinishedRun[Any]", folder: Path) -> None:
         run: The finished run.
         folder: Its folder, as the user named it.
     """
-    print_rates(heading, run.scores)
+    print_rates(heading, run.rows)
     print_notes(run.notes)
     say(f"wrote {folder / 'model.onnx'} and {folder / 'report.html'}")

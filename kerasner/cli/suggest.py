@@ -33,8 +33,13 @@ def command(
     ] = None,
     names: options.Names = None,
     types: Annotated[
-        list[str] | None, Option(help="The types that you will label, such as PER,ORG,DRUG.")
+        list[str] | None,
+        Option(
+            help="The types that you will label, such as PER,ORG,DRUG, or a .toml file that describes them."
+        ),
     ] = None,
+    teacher: Annotated[str | None, Option(help="A chat model that pre-labels, in place of --model.")] = None,
+    teacher_url: options.TeacherUrl = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Default: standard output.")] = None,
     encoding: options.Encoding = "utf-8",
 ) -> None:
@@ -42,11 +47,12 @@ def command(
     from kerasner.jobs.suggest import inputs_of, suggest
     from kerasner.labelling.tasks import checked_outputs
 
+    wanted = ",".join(types) if types else None
     if output:
-        checked_outputs(output, tool, inputs_of(files, model, labelled, names))
+        checked_outputs(output, tool, inputs_of(files, model, labelled, names, wanted))
     chosen = suggest(
-        files, model, count=count, labelled=labelled or None, names=names, types=",".join(types) if types else None,
-        lines=lines, jsonl=jsonl, column=column or (), raw=raw, encoding=encoding,
+        files, model, count=count, labelled=labelled or None, names=names, types=wanted, teacher=teacher,
+        teacher_url=teacher_url, lines=lines, jsonl=jsonl, column=column or (), raw=raw, encoding=encoding,
     )  # fmt: skip
     written = chosen.write(output, tool) if output else []
     if not output:

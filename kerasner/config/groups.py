@@ -144,12 +144,6 @@ class SupervisionSettings(Settings):
     """Whether that model keeps its types, and only learns the data's beside them."""
     added_units: NonNegativeInt = 48
     """With `keep_types`, the units that each layer gets for the new types."""
-    teacher: _Resource[_Name] = None
-    """The model that labels `text`, for distillation."""
-    teacher_types: list[Annotated[str, Field(pattern="^[^=]+=[^=]+$")]] = []
-    """Renamings of the teacher's types, such as `GPE=LOC`."""
-    taught_per_epoch: PositiveInt = 14_000
-    """How many of the teacher's sentences each epoch adds to the labelled ones."""
     names: Annotated[_Name, Trait.NAME_OR_PATH] = None
     """A list of names, for distant supervision."""
     names_ignore_case: Annotated[bool, ValueFor(Case.FORMAT_2, False)] = True
@@ -162,6 +156,31 @@ class SupervisionSettings(Settings):
     """With partial labels, the expected share of tokens that are in entities."""
     train_on_dev: bool = False
     """Whether the dev set joins the training set. There is then no dev score, and the last epoch is kept."""
+
+
+class DistillationSettings(Settings):
+    """The teacher that labels `text`, and how its sentences are mixed with the labelled ones."""
+
+    teacher: Annotated[_Name, Trait.NAME_OR_PATH, Trait.PER_MACHINE] = None
+    """An encoder to fine-tune, a trained tagger, or with `teacher_url` the name of a chat model."""
+    teacher_url: Annotated[_Name, Trait.PER_MACHINE] = None
+    """The address of a server that speaks OpenAI's chat protocol."""
+    types: _File[_Name] = None
+    """The TOML file that describes the types to a chat model."""
+    concurrency: Annotated[PositiveInt, Trait.PER_MACHINE] = 4
+    """The most requests to a chat model that are open at once."""
+    budget: Annotated[PositiveInt | None, _unset_by("", "auto")] = None
+    """The most texts or sentences that the teacher labels. By default the kind of teacher decides."""
+    teacher_types: list[Annotated[str, Field(pattern="^[^=]+=[^=]+$")]] = []
+    """Renamings of the teacher's types, such as `GPE=LOC`."""
+    taught_per_epoch: PositiveInt = 14_000
+    """How many of the teacher's sentences each epoch adds to the labelled ones."""
+    labelled_share: Annotated[Share, ValueFor(Case.FORMAT_2, 0.0)] = 0.1
+    """The labelled sentences are repeated until they make up at least this share of an epoch."""
+    last_pass: Annotated[bool, ValueFor(Case.FORMAT_2, False)] = True
+    """Whether the last epoch has the labelled sentences only."""
+    keep_better: Annotated[bool, ValueFor(Case.FORMAT_2, False)] = True
+    """Whether a model of the labels alone is trained too, and kept if it beats the student on the dev set."""
 
 
 class OptimiserSettings(Settings):

@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 from kerasner.config.groups import (
     AugmentationSettings,
     DataSettings,
+    DistillationSettings,
     FeatureSettings,
     FinishingSettings,
     LearningSettings,
@@ -23,6 +24,8 @@ _STEPS = 3000
 _EPOCHS, _EPOCHS_IF_LARGE, _MOST_EPOCHS = 34, 20, 100
 _STEPS_FROM_A_LIST, _EPOCHS_FROM_A_LIST = 1500, 4
 """Fine-tuning on a list's matches alone is short. Later epochs only teach the model which names are not listed."""
+_STEPS_FROM_A_TEACHER, _EPOCHS_FROM_A_TEACHER = 2200, 6
+"""Fine-tuning on a teacher's labels is short too. Later epochs only teach the model the teacher's mistakes."""
 
 
 class RunConfig(OptimiserSettings, FeatureSettings, DataSettings):
@@ -45,6 +48,7 @@ class TaggerConfig(
     FinishingSettings,
     AugmentationSettings,
     LearningSettings,
+    DistillationSettings,
     SupervisionSettings,
     VectorSettings,
     Architecture,
@@ -70,6 +74,8 @@ class TaggerConfig(
         steps, fewest = _STEPS, _EPOCHS if sentences < _LARGE else _EPOCHS_IF_LARGE
         if self.names and self.init and not (self.train or self.dataset or self.keep_types):
             steps, fewest = _STEPS_FROM_A_LIST, _EPOCHS_FROM_A_LIST
+        elif self.teacher and self.init and not self.keep_types:
+            steps, fewest = _STEPS_FROM_A_TEACHER, _EPOCHS_FROM_A_TEACHER
         epochs = self.epochs or min(max(round(steps * batch_size / sentences), fewest), _MOST_EPOCHS)
         swap_names = (0.6 if sentences < _LARGE else 0.1) if self.swap_names is None else self.swap_names
         sizes: dict[str, Any] = {"batch_size": batch_size, "epochs": epochs, "swap_names": swap_names}

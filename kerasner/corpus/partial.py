@@ -5,7 +5,7 @@
 - An empty dict allows every tag.
 - A dict of zeros rules out its keys and allows the rest. A key is a type, such as "PER", or a BIOES tag, such as
   "S-PER".
-- A dict with positive weights holds a teacher's probabilities of tags, and allows only those tags.
+- A dict with positive weights allows only the tags that are its keys.
 """
 
 from bisect import bisect_left, bisect_right

@@ -79,8 +79,8 @@ class Sentence:
     """Where each token starts and ends in its document's raw text, if there is one."""
     record: int | None = field(default=None, compare=False)
     uncertain: dict[int, dict[str, float]] | None = None
-    """By position, the tokens whose BIOES tag is not certain. Weights of 1 allow any of those tags, and weights
-    below 1 are a teacher's probabilities. Otherwise every tag is allowed, but for the tags or types of weight 0."""
+    """By position, the tokens whose BIOES tag is not certain. Weights of 1 allow any of those tags. Otherwise
+    every tag is allowed, but for the tags or types of weight 0."""
     lines: list[int] | None = field(default=None, compare=False)
     """Each token's line, where the sentence stands on several."""
 

@@ -144,9 +144,10 @@ def train_in(folder: Path, config: RunConfig, trainer: Trainer, *, data: Trainin
     loop = Loop(trainer, folder / _CHECKPOINT)
     write_config(folder / CONFIG, config)
     write_json(folder / _DATA, {"format": 1, "fingerprint": fingerprint, "features": features})
+    measure = "agreement with the teacher" if data.teacher_labelled_dev else "dev F1"
     with progress("training", trainer.epochs, len(loop.history)) as advance:
         for epoch in loop.run(advance):
-            dev = "" if epoch.dev_f1 is None or not shows_f1 else f", dev F1 {100 * epoch.dev_f1:.2f}"
+            dev = "" if epoch.dev_f1 is None or not shows_f1 else f", {measure} {100 * epoch.dev_f1:.2f}"
             if not in_notebook():
                 say(
                     f"epoch {epoch.epoch}/{trainer.epochs}: loss {epoch.loss:.4f}{dev}, {epoch.seconds:.1f} s"

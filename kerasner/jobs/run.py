@@ -20,9 +20,13 @@ from kerasner.files import check_format, read_json
 from kerasner.runtime.detector import Detector
 from kerasner.runtime.tagger import Tagger
 from kerasner.training.loop import Epoch
+from kerasner.training.teachers.contest import Contest
 
 METRICS, METRICS_FORMAT = "metrics.json", 2
 """Format 2 adds the fingerprints of the data, and has null for a score that the labels cannot measure."""
+
+AGREEMENT = "agreement with the teacher"
+"""What a dev score is called if a teacher labelled the dev set."""
 
 _Scores = TypeVar("_Scores", bound=Scores | DetectionScores)
 
@@ -56,8 +60,13 @@ class FinishedRun(Generic[_Scores]):
 
     @property
     def notes(self) -> list[str]:
-        """Sentences to show beside the scores, which say what partial labels have left out."""
+        """Sentences to show beside the scores, such as what partial labels have left out."""
         return list(dict.fromkeys(note for part in self.scores.values() for note in part.notes))
+
+    @property
+    def rows(self) -> dict[str, _Scores]:
+        """The `scores`, under the names by which a table shows them."""
+        return self.scores
 
     def __fspath__(self) -> str:
         return str(self.folder)
@@ -66,7 +75,7 @@ class FinishedRun(Generic[_Scores]):
         return render(
             "notebook.html",
             heading="Set",
-            rows=self.scores,
+            rows=self.rows,
             curves=learning_curves(self.history),
             notes=self.notes,
         )
@@ -74,14 +83,34 @@ class FinishedRun(Generic[_Scores]):
 
 @dataclass(frozen=True)
 class Run(FinishedRun[Scores]):
-    """A finished run of a tagger. It has the attributes of `FinishedRun`, and one more.
+    """A finished run of a tagger. It has the attributes of `FinishedRun`, and three more.
 
     Attributes:
         train_f1: The F1 on the last training sentences, from 0 to 1, which decides `converged`. It is NaN if partial
             labels cannot measure it.
+        teacher_labelled_dev: Whether a teacher labelled the dev set, so that `dev` is only the agreement with it.
+        contest: After distillation beside labelled data, how the student did against the labels alone. Otherwise None.
     """
 
     train_f1: float
+    teacher_labelled_dev: bool = False
+    contest: Contest | None = None
+
+    @property
+    def rows(self) -> dict[str, Scores]:
+        is_renamed = self.teacher_labelled_dev
+        return {
+            AGREEMENT if is_renamed and name == "dev" else name: part for name, part in self.scores.items()
+        }
+
+    @property
+    def notes(self) -> list[str]:
+        notes = super().notes + ([self.contest.describe()] if self.contest else [])
+        if self.teacher_labelled_dev and not self.test:
+            notes.append(
+                "Agreement is not accuracy. For a true score, correct a sample and give it as --test."
+            )
+        return notes
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> "Run":
@@ -150,6 +179,8 @@ def read_run(folder: Path) -> Run | DetectorRun:
             dev, test = (part and DetectionScores.from_json(part) for part in (dev, test))
             return DetectorRun(folder.absolute(), dev, test, *rest, stored["parameters"])
         dev, test = (part and Scores.from_json(part) for part in (dev, test))
-        return Run(folder.absolute(), dev, test, *rest, null_to_nan(stored["train_f1"]))
+        contest = Contest(**stored["contest"]) if stored.get("contest") else None
+        own = null_to_nan(stored["train_f1"]), stored.get("teacher_labelled_dev", False), contest
+        return Run(folder.absolute(), dev, test, *rest, *own)
     except (KeyError, TypeError) as error:
         raise KerasnerError(f"{folder / METRICS} does not hold a run's metrics ({error})") from None

@@ -123,9 +123,11 @@ def run_seeds(config: TaggerConfig, folder: Path, count: int, *, jobs: int | Non
     if (folder / METRICS).exists():
         raise KerasnerError(f"{folder} holds a single run; choose another --output for --seeds")
     if finished := sorted(folder.glob(f"seed-*/{METRICS}")):
-        data = load_data(config)
+        # A teacher that learns from the labels gives other labels for each seed.
+        data = None if config.teacher else load_data(config)
         for file in finished:
-            check_same_data(file.parent, data)
+            seed = int(file.parent.name.removeprefix("seed-"))
+            check_same_data(file.parent, data or load_data(config.model_copy(update={"seed": seed})))
     result, jobs = SeedRuns({}), jobs or max(usable_cores() // config.threads, 1)
     with holding(folder), ThreadPoolExecutor(jobs) as pool, progress("seeds", count) as advance:
         write_config(folder / CONFIG, config)

@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kerasner.console import progress, say
 from kerasner.corpus.formats import read
@@ -16,15 +16,16 @@ from kerasner.jobs.run import METRICS
 from kerasner.jobs.saved_data import current_path
 from kerasner.labelling.duplicates import SeenTexts, words_of
 from kerasner.labelling.names import NameList
-from kerasner.labelling.pool import Candidate, shortlist
-from kerasner.labelling.selection import choose
+from kerasner.labelling.pool import Candidate, for_types
+from kerasner.labelling.selection import most_useful
 from kerasner.labelling.tasks import Task, Tasks
 from kerasner.modelfile.model_file import model_path
-from kerasner.runtime.tagger import Tagger, type_names
+from kerasner.runtime.tagger import Tagger
 from kerasner.text.pieces import Piece, cut_document
 from kerasner.text.tags import Span
 
-_MIN_CANDIDATES, _CANDIDATES_PER_TEXT = 2000, 10
+if TYPE_CHECKING:
+    from kerasner.training.teachers.base import Teacher
 
 
 def suggest(
@@ -35,7 +36,9 @@ def suggest(
     count: int = 100,
     labelled: Any = None,
     names: StrPath | Mapping[str, Sequence[str]] | None = None,
-    types: Iterable[str] | None = None,
+    types: Iterable[str] | os.PathLike[str] | None = None,
+    teacher: str | None = None,
+    teacher_url: str | None = None,
     lines: bool = False,
     jsonl: bool = False,
     column: str | Sequence[str] = (),
@@ -56,7 +59,11 @@ def suggest(
         labelled: Data that is already labelled, in any form that `read` takes.
         names: Known names to pre-label as well: a folder of lists, a CSV file, or a dict from type to names.
         types: The types that will be labelled. The model's other types are ignored, and types that it lacks are
-            offered in the labelling tool. With `names` and the model "en", the default is the list's types.
+            offered in the labelling tool. With `names` and the model "en", the default is the list's types. The
+            path of a .toml file that describes types stands for those types.
+        teacher: The name of a chat model, which then pre-labels in place of `model`. It needs `teacher_url`, a file
+            as `types`, and the `train` extra. Only the chosen texts are sent to it.
+        teacher_url: The address of that model's server, which must speak OpenAI's chat protocol.
         lines: Whether each line of a file is a document.
         jsonl: Whether the files are JSON Lines, whatever their names.
         column: The column of text in tables, or several. By default each cell is a document.
@@ -67,16 +74,18 @@ def suggest(
         The chosen texts with their pre-labels, the most useful first.
 
     Raises:
-        KerasnerError: If the pool is empty, or all of it is labelled already.
+        KerasnerError: If the pool is empty, if all of it is labelled already, or if the teacher fails.
     """
     if count < 1 or (files is None) == (texts is None):
         raise KerasnerError("suggest needs a count of 1 or more, and either files or texts, but not both")
     tagger = model if isinstance(model, Tagger) else Tagger.load(model)
+    inputs = inputs_of([] if files is None else paths_in(files), model, labelled, names, types)
+    types, chat = _types_and_teacher(types, teacher, teacher_url)
     name_list = _name_list(names, tagger, encoding)
-    tagger, new_types = _for_types(
+    tagger, new_types = for_types(
         tagger, name_list.labels if types is None and name_list and model == "en" else types
     )
-    if new_types and types is not None:
+    if new_types and types is not None and not chat:
         say(f"the model has no type {', '.join(new_types)}, so that type will not be pre-labelled")
     labelled_documents = _trained_on(model) + (
         [] if labelled is None else read(labelled, encoding=encoding).documents
@@ -85,10 +94,8 @@ def suggest(
     paths = [] if files is None else paths_in(files)
     collection = Collection(paths, lines=lines, jsonl=jsonl, column=column, raw=raw, encoding=encoding)
     pieces = _file_pieces(collection) if texts is None else _text_pieces(texts)
-    candidates, total = shortlist(
-        tagger, pieces, max(_MIN_CANDIDATES, _CANDIDATES_PER_TEXT * count), seen, name_list
-    )
-    chosen, pool = choose(candidates, count, seen.words), ", ".join(map(str, paths)) or "the pool"
+    chosen, total = most_useful(tagger, pieces, count, seen, name_list)
+    pool = ", ".join(map(str, paths)) or "the pool"
     if not total:
         raise KerasnerError(f"{pool}: there is no text to choose from")
     if not chosen:
@@ -102,17 +109,20 @@ def suggest(
         hint = "; with --lines each line is a document" if total <= len(paths) else ""
         say(f"warning: {count:,} documents were asked for, but {pool} has {total:,}{usable}{hint}")
     offered = [
+        *(chat.types or () if chat else ()),
         *tagger.labels,
         *labels_of(sentences_of(labelled_documents)),
         *(name_list.labels if name_list else ()),
         *new_types,
     ]
     spelling = {label.casefold(): label for label in reversed(offered)}
-    tasks = _prelabelled(chosen, tagger, name_list, spelling, pool)
-    return Tasks(tasks, sorted(spelling.values()), inputs_of(paths, model, labelled, names))
+    tasks = _prelabelled(chosen, _entities(chosen, tagger, chat), name_list, spelling, pool)
+    return Tasks(tasks, sorted(spelling.values()), inputs)
 
 
-def inputs_of(files: Sequence[StrPath], model: object, labelled: object, names: object) -> list[StrPath]:
+def inputs_of(
+    files: Sequence[StrPath], model: object, labelled: object, names: object, types: object
+) -> list[StrPath]:
     """List the files that `suggest` reads, so that its output can be kept from replacing one.
 
     Args:
@@ -120,23 +130,36 @@ def inputs_of(files: Sequence[StrPath], model: object, labelled: object, names: 
         model: As for `suggest`. For a run, its data is listed too.
         labelled: As for `suggest`.
         names: As for `suggest`.
+        types: As for `suggest`.
 
     Returns:
         The paths. Arguments that are data in memory add none.
     """
     models = [model_path(model)] if isinstance(model, str | os.PathLike) else []
     trained = [path for paths in _run_data(model)[0] for path in paths]
-    return [*files, *models, *trained, *paths_in(labelled), *paths_in(names)]
+    return [*files, *models, *trained, *paths_in(labelled), *paths_in(names), *_file_of_types(types)]
 
 
-def _for_types(tagger: Tagger, types: Iterable[str] | None) -> tuple[Tagger, list[str]]:
-    """Return the tagger restricted to these types, and the types among them that it lacks."""
-    if types is None:
-        return tagger, []
-    names = type_names(types)
-    known = set(map(str.casefold, tagger.model.description.labels))
-    shared = [name for name in names if name.casefold() in known]
-    return Tagger(tagger.model, tagger.threads, tagger.recall, shared), [n for n in names if n not in shared]
+def _file_of_types(types: object) -> list[Path]:
+    """Give the file of descriptions that `types` names, or nothing if it holds the names of types."""
+    is_file = isinstance(types, os.PathLike) or (isinstance(types, str) and types.lower().endswith(".toml"))
+    return list(map(Path, paths_in(types))) if is_file else []
+
+
+def _types_and_teacher(
+    types: Any, teacher: str | None, url: str | None
+) -> tuple[Iterable[str] | None, "Teacher[str] | None"]:
+    """Give the names of the types, and the chat model if one is named."""
+    files = _file_of_types(types)
+    if (teacher or url) and not (teacher and url and files):
+        raise KerasnerError("a teacher needs all of --teacher NAME, --teacher-url URL and --types TYPES.toml")
+    if not files:
+        return types, None
+    from kerasner.training.teachers.chat_teacher import ChatTeacher
+    from kerasner.training.teachers.type_descriptions import read_types
+
+    described = read_types(files[0])
+    return [own.label for own in described], ChatTeacher(teacher, url, described) if teacher and url else None
 
 
 def _name_list(
@@ -194,27 +217,40 @@ def _text_pieces(texts: Iterable[str]) -> Iterator[Piece]:
         yield from cut_document([text], Origin(number, None, {}))
 
 
+def _entities(
+    chosen: Sequence[Candidate], tagger: Tagger, chat: "Teacher[str] | None"
+) -> list[list[Span] | None]:
+    """Find each chosen text's entities, with the teacher if there is one. None stands for an unusable answer."""
+    texts = [candidate.piece.text for candidate in chosen]
+    if chat:
+        return chat.label(texts)
+    return [[Span(*entity[:3]) for entity in entities] for entities in tagger.tag_many(texts)]
+
+
 def _prelabelled(
     chosen: Sequence[Candidate],
-    tagger: Tagger,
+    found: Sequence[list[Span] | None],
     name_list: NameList | None,
     spelling: Mapping[str, str],
     pool: str,
 ) -> list[Task]:
-    """Mark the model's entities and the name list's matches in the chosen texts.
+    """Mark the entities that were `found` and the name list's matches in the chosen texts.
 
-    A match replaces the model's entities that it overlaps, unless it lies inside a longer entity.
+    A match replaces the entities that it overlaps, unless it lies inside a longer one. A text for which the teacher
+    gave no usable answer is left out, since it would pass for one without entities.
     """
     texts, tasks = [candidate.piece.text for candidate in chosen], []
     matches = name_list.find_in_texts(texts) if name_list else [[] for _ in texts]
-    for (piece, _), entities, own in zip(chosen, tagger.tag_many(texts), matches, strict=True):
+    for (piece, _), entities, own in zip(chosen, found, matches, strict=True):
+        if entities is None:
+            continue
         own = [
             Span(start, end, spelling[label.casefold()])
             for start, end, label in own
             if not any(e.start <= start and end <= e.end and e.end - e.start > end - start for e in entities)
         ]
         covered = {at for start, end, _ in own for at in range(start, end)}
-        own += [Span(*e[:3]) for e in entities if covered.isdisjoint(range(e.start, e.end))]
+        own += [e for e in entities if covered.isdisjoint(range(e.start, e.end))]
         part = f", from character {piece.offset}" if piece.offset or not piece.is_last else ""
         where = piece.record.describe(piece.offset) or f"document {piece.record.number}"
         tasks.append(Task(piece.text, sorted(own), f"{piece.record.file or pool}, {where}{part}"))

@@ -18,13 +18,14 @@ from kerasner.evaluation.scores import Evaluation, reportable_scores, score
 from kerasner.files import replacing, write_text
 from kerasner.jobs.arguments import StrPath
 from kerasner.jobs.folder import PARITY_SENTENCES, finish, reportable_history, run_once, train_in
-from kerasner.jobs.run import Run
+from kerasner.jobs.run import AGREEMENT, Run
 from kerasner.jobs.setup import called_from_python
 from kerasner.runtime.tagger import Tagger
 from kerasner.training.data import TrainingData
 from kerasner.training.startup import start_tensorflow
 from kerasner.training.tagger.data import load_data
 from kerasner.training.tagger.prepared import prepare
+from kerasner.training.teachers.labelling import DistillationData
 
 
 def train(
@@ -76,13 +77,18 @@ def distill(teacher: StrPath, text: StrPath | Sequence[StrPath], data: Any = Non
     """Train a tagger on plain text that a larger model labels (knowledge distillation).
 
     Args:
-        teacher: The name or folder of a spaCy pipeline or of a Hugging Face token classifier.
+        teacher: The name or folder of a Hugging Face encoder, which is fine-tuned on `data`, of a Hugging Face token
+            classifier, or of a spaCy pipeline. With `teacher_url` and `types`, it is the name of a chat model.
         text: One or more files or folders of unlabelled text.
         data: Labelled data to train on as well, in any form that `read` takes.
-        **options: The other arguments of `train`, such as `text_column` for text in a table.
+        **options: The other arguments of `train`, such as `teacher_url` for a server that speaks OpenAI's chat
+            protocol, `types` for the TOML file that describes the types, and `budget` for the most texts to label.
 
     Returns:
-        The finished run.
+        The finished run. With `data`, its `contest` says whether the student beat a model of the labels alone.
+
+    Raises:
+        KerasnerError: As for `train`, or if the teacher cannot be used.
     """
     return train(data, teacher=teacher, text=text, **options)
 
@@ -123,6 +129,11 @@ def _run(config: TaggerConfig, data: TrainingData, folder: Path) -> None:
     trainer = TaggerTrainer(config, prepared)
     keep_english(config, folder)
     loop = train_in(folder, trainer.config, trainer, data=data, features=prepared.fingerprint())
+    contest = None
+    if config.keep_better and prepared.dev and isinstance(data, DistillationData) and data.labels_alone:
+        contest = data.labels_alone.against(loop)
+        if contest.kept == "labels alone":
+            (trainer, loop), prepared = data.labels_alone.trained, data.labels_alone.prepared
     checked = [example.sentence for example in (prepared.dev or prepared.train)[:PARITY_SENTENCES]]
     checked += sentences_of(data.splits.test)[:PARITY_SENTENCES]
     centroids = [table.centroids for table in prepared.tables]
@@ -158,7 +169,7 @@ def _run(config: TaggerConfig, data: TrainingData, folder: Path) -> None:
     scores = _scores(config, tagger, data.splits, predict_once(tagger))
     # Mistakes are there to be studied, so they come from the dev set where there is one.
     shown = next(name for name in ("dev", "test", "train") if name in scores)
-    title = f"{folder.resolve().name}: {shown} set"
+    title = f"{folder.resolve().name}: {AGREEMENT if data.teacher_labelled_dev else f'{shown} set'}"
     write_text(
         folder / "report.html",
         report(title, scores[shown], sources=prepared.sources, history=reportable_history(loop, data)),
@@ -175,6 +186,11 @@ def _run(config: TaggerConfig, data: TrainingData, folder: Path) -> None:
         "init": config.init,
         "sources": [source._asdict() for source in prepared.sources],
     }
+    if config.teacher:
+        metrics |= {
+            "teacher_labelled_dev": data.teacher_labelled_dev,
+            "contest": contest and contest._asdict(),
+        }
     finish(folder, loop, data, metrics)
     drop_english(config, folder)
 

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from kerasner.labelling.duplicates import SeenTexts, key_of, words_of
 from kerasner.labelling.names import NameList
-from kerasner.runtime.tagger import Entity, Tagger
+from kerasner.runtime.tagger import Entity, Tagger, type_names
 from kerasner.text.pieces import Piece, in_groups, utf8
 
 _RECALL = 3.0
@@ -47,6 +47,24 @@ class Candidate(NamedTuple):
     def cost(self) -> int:
         """The work of labelling the text, in characters."""
         return len(self.piece.text) + _COST_OF_OPENING
+
+
+def for_types(tagger: Tagger, types: Iterable[str] | None) -> tuple[Tagger, list[str]]:
+    """Restrict a tagger to the types that will be labelled, so that no text is chosen for the sake of another.
+
+    Args:
+        tagger: The model.
+        types: The types that will be labelled, in any letter case, or None for all of the model's.
+
+    Returns:
+        The restricted tagger, and those of `types` that it lacks.
+    """
+    if types is None:
+        return tagger, []
+    names = type_names(types)
+    known = set(map(str.casefold, tagger.model.description.labels))
+    shared = [name for name in names if name.casefold() in known]
+    return Tagger(tagger.model, tagger.threads, tagger.recall, shared), [n for n in names if n not in shared]
 
 
 def shortlist(

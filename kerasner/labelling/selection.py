@@ -14,15 +14,43 @@ of Minoux (1978) makes the same choices as recomputing every gain at every step 
 import heapq
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from kerasner.labelling.duplicates import words_of
-from kerasner.labelling.pool import Candidate
+from kerasner.labelling.duplicates import SeenTexts, words_of
+from kerasner.labelling.names import NameList
+from kerasner.labelling.pool import Candidate, shortlist
+from kerasner.runtime.tagger import Tagger
+from kerasner.text.pieces import Piece
 
+_MIN_CANDIDATES, _CANDIDATES_PER_TEXT = 2000, 10
 _NEW_WORD_WEIGHT = 0.1
 """The weight of new words in the gain, relative to uncertain names."""
 _DECAY = 0.3
 """The gain from a name or a word is multiplied by this for each text that already has it."""
+
+
+def most_useful(
+    tagger: Tagger,
+    pieces: Iterable[Piece | None],
+    count: int,
+    labelled: SeenTexts,
+    names: NameList | None = None,
+) -> tuple[list[Candidate], int]:
+    """Run both stages: make a shortlist of a pool, and choose from it.
+
+    Args:
+        tagger: The model whose uncertainty is measured.
+        pieces: The pool. None marks a pause in a stream of input.
+        count: The most texts to choose.
+        labelled: The texts that are already labelled.
+        names: A list of known names, if there is one.
+
+    Returns:
+        The chosen texts, the most useful first, and the number of texts in the pool.
+    """
+    size = max(_MIN_CANDIDATES, _CANDIDATES_PER_TEXT * count)
+    candidates, total = shortlist(tagger, pieces, size, labelled, names)
+    return choose(candidates, count, labelled.words), total
 
 
 def choose(candidates: Sequence[Candidate], count: int, labelled: Counter[str]) -> list[Candidate]:

@@ -176,38 +176,13 @@ def total_loss(emissions: Tensor, transitions: Tensor, targets: Tensor, lengths:
 def _weighted_score(scores: Tensor, transitions: Tensor, weights: Tensor, lengths: Tensor) -> Tensor:
     """Score targets that are tag `weights` (batch, steps, tags), as (batch,).
 
-    A partially labelled sentence scores log Σ exp(score(y)) · Πₜ weights[t, yₜ] over all paths y. That is log Z of a
-    chain whose emissions have the log-weights added.
-
-    A teacher-labelled sentence, which has a weight strictly between 0 and 1, scores the expectation of score(y) under
-    the teacher's distribution. That distribution is a chain too: its emissions are the log-weights, and every legal
-    transition scores 0. Since score(y) is linear, its expectation needs only that chain's marginals and expected
-    transition counts. The counts come summed over the batch, so their term is spread evenly over the sentences, and
-    only the sum of the result is meaningful.
+    A sentence scores log Σ exp(score(y)) · Πₜ weights[t, yₜ] over all paths y. That is log Z of a chain whose emissions
+    have the log-weights added.
     """
     log_weights = with_boundary(tf.where(weights > 0, tf.math.log(weights), IMPOSSIBLE), lengths)
-    possible = log_weights > IMPOSSIBLE / 2
-    is_teacher_labelled = tf.cast(tf.reduce_any(possible & (log_weights < 0), [0, 2]), scores.dtype)
-    allowed = log_partition(
-        tf.where(possible, scores + tf.maximum(log_weights, 0.0), IMPOSSIBLE), transitions
+    return log_partition(
+        tf.where(log_weights > IMPOSSIBLE / 2, scores + log_weights, IMPOSSIBLE), transitions
     )
-
-    legal, fixed = tf.where(transitions > IMPOSSIBLE / 2, 0.0, IMPOSSIBLE), tf.stop_gradient(log_weights)
-
-    def teacher_expectations() -> tuple[Tensor, Tensor]:
-        _, marginals, expected_transitions = posterior(fixed, legal)
-        return marginals, expected_transitions(is_teacher_labelled)
-
-    marginals, transition_term = tf.cond(
-        tf.reduce_any(is_teacher_labelled > 0),
-        teacher_expectations,
-        lambda: (tf.zeros_like(fixed), tf.zeros(transitions.shape)),
-    )
-    emitted = tf.reduce_sum(tf.stop_gradient(marginals) * scores, [0, 2])
-    transition_term = tf.reduce_sum(tf.stop_gradient(transition_term) * transitions) / tf.cast(
-        tf.size(is_teacher_labelled), scores.dtype
-    )
-    return (1 - is_teacher_labelled) * allowed + is_teacher_labelled * emitted + transition_term
 
 
 def viterbi(scores: Tensor, transitions: Tensor) -> Tensor:

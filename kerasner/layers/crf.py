@@ -93,14 +93,11 @@ class CRF(keras.layers.Layer):
         return _log_likelihood(emissions, self.transition_matrix(), tags, lengths)
 
     def total_loss(self, emissions: Tensor, targets: Tensor, lengths: Tensor) -> Tensor:
-        """Compute the training loss for full labels, partial labels or a teacher's probabilities.
+        """Compute the training loss for full or partial labels.
 
         - For tag numbers, the loss is the negative log-likelihood.
         - Weights of 0 and 1 say which tags each token may have, and the loss is -log P(any path of such tags). A row
-          of ones is an unknown tag. A weight above 1 multiplies the probability of the paths through that tag.
-        - If a sentence has a weight strictly between 0 and 1, its weights are a teacher's probabilities. The loss is
-          the cross-entropy to the teacher's distribution over the legal paths, in which a path's probability is
-          proportional to the product of its tags' weights. One batch may mix both kinds of weights.
+          of ones is an unknown tag. Any other weight multiplies the probability of the paths through that tag.
 
         Args:
             emissions: (batch, steps, tags)

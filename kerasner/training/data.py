@@ -32,6 +32,7 @@ class TrainingData:
         teacher_labelled: The documents that a teacher model labelled, for distillation.
         whole: The labelled training documents as they were before a dev set was held out.
         names: The list of names that labelled some of the documents, for distant supervision.
+        teacher_labelled_dev: Whether the dev set has a teacher's labels, so that its score is only agreement.
     """
 
     splits: Splits
@@ -40,10 +41,17 @@ class TrainingData:
     teacher_labelled: list[Document] = field(default_factory=list)
     whole: list[Document] = field(default_factory=list)
     names: NameList | None = None
+    teacher_labelled_dev: bool = False
 
     def fingerprint(self) -> str:
         """Return a hash of the sentences and labels that training sees, which is all but the test set."""
         return fingerprint_of(self.splits.train + self.splits.dev + self.teacher_labelled)
+
+    def leave_other_types_open(self) -> None:
+        """Let each token outside the entities be of any type that the data does not have. This is done in place."""
+        training_types = labels_of(sentences_of(self.splits.train + self.teacher_labelled))
+        for documents in (*self.splits, self.teacher_labelled, self.whole):
+            leave_open(documents, training_types | labels_of(sentences_of(documents)))
 
 
 def fingerprint_of(documents: list[Document]) -> str:

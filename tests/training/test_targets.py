@@ -39,10 +39,7 @@ def test_a_batch_of_every_kind_of_target_against_every_path(seed):
             scores += tf.einsum("pti,ptj,ij->p", hot[:, :-1], hot[:, 1:], crf.transitions.value)
             scores += tf.gather(crf.start.value, paths[:, 0]) + tf.gather(crf.end.value, paths[:, -1])
             log_p, weights = tf.nn.log_softmax(scores), targets[row, np.arange(length), paths].prod(1)
-            if row < 3:
-                expected -= tf.reduce_logsumexp(log_p[weights > 0])
-            else:
-                expected -= tf.reduce_sum(weights / weights.sum() * log_p)
+            expected -= tf.reduce_logsumexp(log_p[weights > 0] + np.log(weights[weights > 0]))
     assert float(loss) == pytest.approx(float(expected), abs=1e-3)
     for variable in (emissions, *crf.weights):
         found, wanted = (tf.convert_to_tensor(tape.gradient(x, variable)) for x in (loss, expected))
@@ -55,11 +52,7 @@ def test_cross_entropy_takes_the_same_targets():
     inputs, _ = prepared.encoded_dev.batch(np.array([0]))
     emissions, lengths = model(inputs), inputs["lengths"]
     log_p = log_softmax(emissions.numpy(), 2)
-    soft = np.random.default_rng(0).dirichlet(np.ones(log_p.shape[2]), log_p.shape[:2]).astype(np.float32)
-    allowed = (soft > 0.05).astype(np.float32)
-    assert float(model.decoder.total_loss(emissions, soft, lengths)) == pytest.approx(
-        -(soft * log_p).sum(), abs=1e-3
-    )
+    allowed = (np.random.default_rng(0).random(log_p.shape) < 0.5).astype(np.float32)
     assert float(model.decoder.total_loss(emissions, allowed, lengths)) == pytest.approx(
         -logsumexp(log_p, 2, allowed).sum(), abs=1e-3
     )
@@ -68,8 +61,8 @@ def test_cross_entropy_takes_the_same_targets():
 def test_targets_are_tag_numbers_until_a_tag_is_uncertain():
     plain = Sentence(list("abcd"), [Span(0, 3, "X"), Span(3, 4, "unknown")])
     assert targets_of([plain], ["X"]).tolist() == [1, 2, 3, 0]
-    unsure = Sentence(list("abcd"), [], uncertain={0: {}, 1: {"O": 1, "S-X": 1}, 2: {"O": 0.7, "S-X": 0.3}})
-    rows = [[1, 1, 1, 1, 1], [1, 0, 0, 0, 1], [0.7, 0, 0, 0, 0.3], [1, 0, 0, 0, 0]]
+    unsure = Sentence(list("abcd"), [], uncertain={0: {}, 1: {"O": 1, "S-X": 1}, 2: {"X": 0}})
+    rows = [[1, 1, 1, 1, 1], [1, 0, 0, 0, 1], [1, 0, 0, 0, 0], [1, 0, 0, 0, 0]]
     np.testing.assert_allclose(
         targets_of([plain, unsure], ["X"]), [*np.eye(5)[[1, 2, 3, 0]], *rows], atol=1e-5
     )

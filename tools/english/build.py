@@ -173,7 +173,11 @@ def train(stage: Stage, corpus: Corpus, start: dict[str, Any]) -> ModelFile:
     rng = random.Random(stage.name)
     sentences = draw_sentences(corpus.train, corpus.names, stage.drawn, rng)
     sentences += generate_sentences(corpus.names, stage.generated, rng)
-    per_epoch = {"taught_per_epoch": len(sentences) // stage.settings["epochs"]}
+    per_epoch = {
+        "taught_per_epoch": len(sentences) // stage.settings["epochs"],
+        "labelled_share": 0,
+        "last_pass": False,
+    }
     config = build_config(TaggerConfig, options=SETTINGS | start | stage.settings | per_epoch)
     # A teacher's sentences take turns over the epochs, so each is seen once. Only the first passage is in every epoch.
     first = corpus.train[0][1]

@@ -13,7 +13,7 @@ from kerasner.corpus.types import Document, Sentence
 from kerasner.text.cues import ABBREVIATIONS
 from kerasner.text.tags import Span
 from kerasner.text.tokens import Tokenizer, Tokens
-from kerasner.training.teachers.spacy_teacher import spacy_entities
+from kerasner.training.teachers.spacy_teacher import SpacyTeacher
 
 TEACHER = "en_core_web_trf"
 _MORE_ABBREVIATIONS = "atty brig cdr cllr cpl det fr hon insp ksh msgr pte pvt revd rp rs supt tk".split()
@@ -76,7 +76,7 @@ def teacher_entities(texts: Sequence[str], stored: Path) -> list[list[Span]]:
     known = {row["sha256"]: [Span(*entity) for entity in row["entities"]] for row in rows}
     keys = [_digest(text).hex()[:16] for text in texts]
     if missing := {key: text for key, text in zip(keys, texts, strict=True) if key not in known}:
-        known |= zip(missing, spacy_entities(TEACHER, list(missing.values())), strict=True)
+        known |= zip(missing, SpacyTeacher(TEACHER).label(list(missing.values())), strict=True)
     return [known[key] for key in keys]
 
 

@@ -91,6 +91,7 @@ def train(start: str, texts: Texts, count: int) -> tuple[ModelSpec, list[Documen
     passages = [passage for _ in range(count // DEV_TEXTS) for passage in drawn(DEV_TEXTS)]
     say(f"{len(passages):,} passages, {sum(len(passage.tokens) for passage in passages):,} parts")
     options = SETTINGS | {"init": start, "taught_per_epoch": len(passages) // SETTINGS["epochs"]}
+    options |= {"labelled_share": 0, "last_pass": False}
     config = build_config(TaggerConfig, options=options)
     # A teacher's sentences take turns over the epochs, and only the labelled ones are in every epoch.
     splits = Splits([Document(passages[:10])], dev, [])

@@ -106,14 +106,11 @@ class DecoderLayer(ComponentLayer):
 def token_loss(emissions: Tensor, targets: Tensor, lengths: Tensor) -> Tensor:
     """Give each token's own cross-entropy, summed over a batch. `DecoderLayer.total_loss` describes the arguments.
 
-    Where a token may have several tags, the loss is -log P(any of them). Where it has a teacher's probabilities, the
-    loss is the cross-entropy against those.
+    Where a token may have several tags, the loss is -log P(any of them).
     """
     real = tf.sequence_mask(lengths, tf.shape(targets)[1], emissions.dtype)
     if len(targets.shape) == 2:
         return tf.reduce_sum(tf.nn.sparse_softmax_cross_entropy_with_logits(targets, emissions) * real)
     logs = tf.nn.log_softmax(emissions)
     allowed = tf.reduce_logsumexp(logs + tf.where(targets > 0, tf.math.log(targets), chain.IMPOSSIBLE), 2)
-    soft = tf.reduce_sum(tf.math.divide_no_nan(targets, tf.reduce_sum(targets, 2, True)) * logs, 2)
-    is_soft = tf.reduce_any((targets > 0) & (targets < 1), 2)
-    return -tf.reduce_sum(tf.where(is_soft, soft, allowed) * real)
+    return -tf.reduce_sum(allowed * real)

@@ -19,7 +19,6 @@ also has a term without a gradient, which keeps it from being negative.
 from collections import defaultdict
 from collections.abc import Sequence
 
-import numpy as np
 import tensorflow as tf
 
 from kerasner.corpus.partial import knows_no_outside
@@ -87,11 +86,9 @@ class PartialLoss:
             outside_bias += is_regularised * self._share_correction(
                 tf.stop_gradient(emissions), lengths, is_regularised
             )
-        # The decoder would read weights below 1 as a teacher's probabilities. A negative bias therefore raises the
-        # weights of the entity tags instead of lowering that of O.
-        signs = np.r_[1, -np.ones(emissions.shape[2] - 1)].astype(np.float32)
-        weights = targets * tf.exp(tf.nn.relu(outside_bias[:, :, None] * signs))
-        return self._decoder.total_loss(emissions, weights, lengths) + tf.reduce_sum(tf.abs(outside_bias))
+        weights = targets * tf.exp(outside_bias[:, :, None] * tf.one_hot(0, emissions.shape[2]))
+        # The second term has no gradient, and keeps the reported loss from being negative.
+        return self._decoder.total_loss(emissions, weights, lengths) + tf.reduce_sum(tf.nn.relu(outside_bias))
 
     def _share_correction(self, emissions: Tensor, lengths: Tensor, is_regularised: Tensor) -> Tensor:
         """Update the running share from the tokens at which `is_regularised` is 1, and give the scalar correction."""

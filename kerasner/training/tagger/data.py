@@ -1,8 +1,6 @@
 """Loading the tagger's documents: labelled ones, teacher-labelled text, and text for distant supervision."""
 
 from kerasner.config.settings import TaggerConfig
-from kerasner.corpus.partial import leave_open
-from kerasner.corpus.types import labels_of, sentences_of
 from kerasner.data.vectors import check_vectors
 from kerasner.errors import KerasnerError
 from kerasner.runtime.tagger import Tagger
@@ -31,6 +29,10 @@ def load_data(config: TaggerConfig, *, with_test: bool = True) -> TrainingData:
     """
     if config.teacher and config.names:
         raise KerasnerError("give either a teacher or a list of names to label the text, not both")
+    if bool(config.teacher_url) != bool(config.types) or (config.types and not config.teacher):
+        raise KerasnerError(
+            "a chat model needs all of --teacher NAME, --teacher-url URL and --types TYPES.toml"
+        )
     if config.names and not config.text:
         raise KerasnerError("a list of names needs raw text in which to find them; give it with --text")
     if not config.names and bool(config.teacher) != bool(config.text):
@@ -41,6 +43,7 @@ def load_data(config: TaggerConfig, *, with_test: bool = True) -> TrainingData:
     for name in config.vectors:
         if not is_model(name):
             check_vectors(name)
+    data: TrainingData
     if config.teacher:
         data = load_with_teacher(config, config.teacher, with_test=with_test)
     else:
@@ -51,7 +54,5 @@ def load_data(config: TaggerConfig, *, with_test: bool = True) -> TrainingData:
         else:
             data = load_labelled(config, with_test=with_test, tokenizer=tokenizer, partial=config.partial)
     if config.keep_types:
-        training_types = labels_of(sentences_of(data.splits.train + data.teacher_labelled))
-        for documents in (*data.splits, data.teacher_labelled, data.whole):
-            leave_open(documents, training_types | labels_of(sentences_of(documents)))
+        data.leave_other_types_open()
     return data

@@ -1,4 +1,4 @@
-"""The tagger's training target for each token: one tag, a set of allowed tags, or a teacher's probabilities."""
+"""The tagger's training target for each token: one tag, or a set of allowed tags."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -10,9 +10,6 @@ from numpy.typing import NDArray
 from kerasner.corpus.partial import allows
 from kerasner.corpus.types import Sentence
 from kerasner.text.tags import bioes_tags, to_bioes
-
-_MIN_PROBABILITY = 1e-6
-"""A teacher's probabilities are raised to this. If some tags were ruled out, no legal path might be left."""
 
 
 def tag_numbers(sentences: Sequence[Sentence], labels: Sequence[str]) -> NDArray[np.int32]:
@@ -39,8 +36,7 @@ def targets_of(sentences: Sequence[Sentence], labels: Sequence[str]) -> NDArray[
 
     Returns:
         Tag numbers (tokens,) if every tag is certain, and otherwise tag weights (tokens, tags). A row of weights is
-        one-hot for a certain token, has a 1 for each allowed tag of a partially labelled token, and holds the
-        probabilities of a teacher-labelled token.
+        one-hot for a certain token, and has a 1 for each allowed tag of a partially labelled token.
     """
     certain = tag_numbers(sentences, labels)
     if not any(sentence.uncertain for sentence in sentences):
@@ -49,10 +45,7 @@ def targets_of(sentences: Sequence[Sentence], labels: Sequence[str]) -> NDArray[
 
     @cache
     def row(entries: tuple[tuple[str, float], ...]) -> NDArray[np.float32]:
-        weights = dict(entries)
-        if any(0 < weight < 1 for weight in weights.values()):
-            return np.array([max(weights.get(tag, 0), _MIN_PROBABILITY) for tag in tags], np.float32)
-        allowed = np.array([allows(weights, tag) for tag in tags], np.float32)
+        allowed = np.array([allows(dict(entries), tag) for tag in tags], np.float32)
         return allowed if allowed.any() else np.ones_like(allowed)
 
     targets, first = np.eye(len(tags), dtype=np.float32)[certain], 0

@@ -30,6 +30,9 @@ from kerasner.training.tagger.prepared import PreparedData
 from kerasner.training.tagger.targets import tag_numbers, targets_of
 from kerasner.training.transfer.widening import widen
 
+_LAST_PASS_STEPS, _LAST_PASS_RATE = 64, 0.25
+"""A student's last pass on the true labels takes at least this many steps, at this share of the learning rates."""
+
 
 def initial_model(config: TaggerConfig, data: PreparedData) -> TaggerModel:
     """Build the model that training starts from.
@@ -100,6 +103,8 @@ class TaggerTrainer:
     ) -> None:
         self.config, self.data, self._distilled_from = data.sized(config), data, distilled_from
         self.epochs = self.config.epochs
+        has_last_pass = config.last_pass and data.teacher_labelled and self.epochs > 1
+        self._last_pass = self.epochs - 1 if has_last_pass else None
         self.model = model or initial_model(config, data)
         sentences = [example.sentence for example in data.train]
         is_partial = any(sentence.uncertain for sentence in sentences)
@@ -147,8 +152,7 @@ class TaggerTrainer:
         for number, batch in enumerate(batches):
             inputs, places = encoded.batch(batch)
             self._drop_words(inputs, rng)
-            done = (epoch + (number + 0.5) / len(batches)) / self.epochs
-            rate_factor = cosine_schedule(done) if config.schedule == "cosine" else 1.0
+            rate_factor = self._rate_factor(epoch, (number + 0.5) / len(batches))
             loss += self.step(
                 inputs,
                 targets[places],
@@ -246,10 +250,20 @@ class TaggerTrainer:
         if self.data.list_categories:
             hide_matches(inputs["matches"][:, :, -self.data.list_categories :], rng)
 
+    def _rate_factor(self, epoch: int, part: float) -> float:
+        """Give the factor on the learning rates after a `part` of an epoch. A last pass has a schedule of its own."""
+        if epoch == self._last_pass:
+            return _LAST_PASS_RATE * cosine_schedule(part)
+        done = (epoch + part) / (self._last_pass or self.epochs)
+        return cosine_schedule(done) if self.config.schedule == "cosine" else 1.0
+
     def _examples(self, epoch: int) -> list[Example]:
-        """Give all labelled examples, and this epoch's part of a fixed rotation through the teacher-labelled ones."""
-        teacher_labelled = self.data.teacher_labelled
+        """Give the labelled examples, and this epoch's part of a fixed rotation through the teacher-labelled ones."""
+        teacher_labelled, share = self.data.teacher_labelled, self.config.labelled_share
         count = min(self.config.taught_per_epoch, len(teacher_labelled))
+        labelled = self.data.train * max(math.ceil(count * share / (1 - share) / len(self.data.train)), 1)
+        if epoch == self._last_pass:
+            return labelled * math.ceil(_LAST_PASS_STEPS * self.config.batch_size / len(labelled))
         order = np.random.default_rng(self.config.seed).permutation(len(teacher_labelled))
         turn = range(epoch * count, (epoch + 1) * count)
-        return self.data.train + [teacher_labelled[order[at % len(teacher_labelled)]] for at in turn]
+        return labelled + [teacher_labelled[order[at % len(teacher_labelled)]] for at in turn]

@@ -1,53 +1,57 @@
-"""A teacher's answers in the user's cache, so that an interrupted or repeated command loses little."""
+"""A teacher's answers in the user's cache, so that an interrupted or repeated command asks nothing twice."""
 
 import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Sequence
-from contextlib import closing
+import threading
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from kerasner.console import progress
 from kerasner.data.locations import cache_folder
 from kerasner.documents.input_files import list_files
 
-Labeller = Callable[[Sequence[Any]], Sequence[Any]]
-"""A loaded teacher: it takes some texts, and gives one answer for each."""
 
+class AnswerCache:
+    """One teacher's answers, in an SQLite file. Several threads and processes may write to it at once.
 
-def cached_answers(
-    identity: object, texts: Sequence[Any], load: Callable[[], Labeller], block: int
-) -> list[Any]:
-    """Give a teacher's answer for each text, and ask the teacher only about texts that are not in the cache.
+    Inputs and answers are JSON values. An input is stored only as its hash.
 
     Args:
-        identity: A JSON value that changes whenever the teacher does. Each identity has a cache of its own.
-        texts: The teacher's inputs, each a JSON value such as a string or a list of tokens.
-        load: Loads the teacher. It is not called if every answer is in the cache.
-        block: How many texts are labelled between two writes to the cache.
-
-    Returns:
-        One answer for each text, in order, as it reads back from JSON.
+        identity: A JSON value that changes whenever the teacher does. Each identity has a file of its own.
     """
-    keys = [_digest(text) for text in texts]
-    cache = cache_folder() / "teachers" / f"v1-{_digest(identity)}.sqlite"
-    cache.parent.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(cache, timeout=60)) as store:
-        store.execute("CREATE TABLE IF NOT EXISTS opinions (sentence TEXT PRIMARY KEY, opinion TEXT)")
-        known = {key for (key,) in store.execute("SELECT sentence FROM opinions")}
-        missing = list({key: text for key, text in zip(keys, texts, strict=True) if key not in known}.items())
-        if missing:
-            label = load()
-            with progress("labelling", len(missing)) as advance:
-                for first in range(0, len(missing), block):
-                    block_keys, block_texts = zip(*missing[first : first + block], strict=True)
-                    rows = list(zip(block_keys, map(json.dumps, label(block_texts)), strict=True))
-                    with store:
-                        store.executemany("INSERT OR REPLACE INTO opinions VALUES (?, ?)", rows)
-                    advance(len(block_texts))
+
+    def __init__(self, identity: object) -> None:
+        path = cache_folder() / "teachers" / f"v1-{_digest(identity)}.sqlite"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(0o600)  # A chat model's answers quote the user's text.
+        self._store, self._lock = sqlite3.connect(path, timeout=60, check_same_thread=False), threading.Lock()
+        self._store.execute("CREATE TABLE IF NOT EXISTS opinions (sentence TEXT PRIMARY KEY, opinion TEXT)")
+
+    def missing(self, inputs: Sequence[Any]) -> list[Any]:
+        """Give the distinct `inputs` that have no stored answer, in order."""
+        known = {key for (key,) in self._store.execute("SELECT sentence FROM opinions")}
+        return list({key: text for text in inputs if (key := _digest(text)) not in known}.values())
+
+    def put(self, answers: Iterable[tuple[Any, Any]]) -> None:
+        """Store `answers`, which are pairs of an input and its answer, in one transaction."""
+        rows = [(_digest(text), json.dumps(answer)) for text, answer in answers]
+        with self._lock, self._store:
+            self._store.executemany("INSERT OR REPLACE INTO opinions VALUES (?, ?)", rows)
+
+    def get(self, text: Any) -> Any:
+        """Give the stored answer for the input `text`, as it reads back from JSON."""
         query = "SELECT opinion FROM opinions WHERE sentence = ?"
-        return [json.loads(store.execute(query, (key,)).fetchone()[0]) for key in keys]
+        return json.loads(self._store.execute(query, (_digest(text),)).fetchone()[0])
+
+    def forget_failures(self) -> None:
+        """Delete the answers that are None, so that their inputs are asked about again."""
+        with self._lock, self._store:
+            self._store.execute("DELETE FROM opinions WHERE opinion = 'null'")
+
+    def close(self) -> None:
+        """Close the file."""
+        self._store.close()
 
 
 def folder_identity(folder: str) -> list[tuple[str, int]]:

@@ -7,9 +7,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from kerasner.errors import KerasnerError
 from kerasner.text.tags import Span
-from kerasner.training.teachers.cache import Labeller, cached_answers, folder_identity
+from kerasner.training.teachers.base import Keep, Teacher, ask_in_blocks, cannot_load
+from kerasner.training.teachers.cache import folder_identity
 
 _BLOCK = 16
 _UNUSED = [
@@ -32,23 +32,35 @@ def is_spacy_pipeline(teacher: str) -> bool:
     return _package_metadata(teacher) is not None
 
 
-def spacy_entities(teacher: str, texts: Sequence[str], *, threads: int = 1) -> list[list[Span]]:
-    """Label raw texts with a spaCy pipeline, or take its labels from the cache.
+class SpacyTeacher(Teacher[str]):
+    """A spaCy pipeline, which reads raw texts.
 
     Args:
-        teacher: An installed pipeline's name, or a pipeline's folder.
-        texts: The texts.
+        name: An installed pipeline's name, or a pipeline's folder.
         threads: The number of CPU threads that a transformer pipeline may use.
-
-    Returns:
-        Each text's entities, with offsets in code points.
-
-    Raises:
-        KerasnerError: If the pipeline cannot be loaded.
     """
-    identity = folder_identity(teacher) if Path(teacher).is_dir() else [teacher, _package_metadata(teacher)]
-    rows = cached_answers(identity, texts, partial(_load, teacher, threads), _BLOCK)
-    return [[Span(*entity) for entity in row] for row in rows]
+
+    reads_tokens = False
+
+    def __init__(self, name: str, threads: int = 1) -> None:
+        self._name, self._threads = name, threads
+        self.identity = folder_identity(name) if Path(name).is_dir() else [name, _package_metadata(name)]
+
+    def start(self, inputs: Sequence[str]) -> None:
+        import spacy
+
+        try:
+            self._nlp = spacy.load(self._name, exclude=_UNUSED)
+        except (OSError, ValueError) as error:
+            raise cannot_load(self._name, error) from error
+        if "transformer" in self._nlp.pipe_names:
+            _speed_up(self._nlp.get_pipe("transformer").model, self._threads)
+
+    def ask(self, inputs: Sequence[str], keep: Keep[str]) -> None:
+        ask_in_blocks(inputs, _BLOCK, partial(_read, self._nlp), keep)
+
+    def read(self, text: str, answer: Any) -> list[Span]:
+        return [Span(*entity) for entity in answer]
 
 
 def _package_metadata(name: str) -> str | None:
@@ -56,20 +68,6 @@ def _package_metadata(name: str) -> str | None:
     package = importlib.util.find_spec(name) if name.isidentifier() else None
     file = Path(package.origin).with_name("meta.json") if package and package.origin else None
     return file.read_text(encoding="utf-8") if file and file.exists() else None
-
-
-def _load(teacher: str, threads: int) -> Labeller:
-    import spacy
-
-    try:
-        nlp = spacy.load(teacher, exclude=_UNUSED)
-    except (OSError, ValueError) as error:
-        raise KerasnerError(
-            f"cannot load the teacher '{teacher}': {str(error).strip().splitlines()[0]}"
-        ) from error
-    if "transformer" in nlp.pipe_names:
-        _speed_up(nlp.get_pipe("transformer").model, threads)
-    return partial(_read, nlp)
 
 
 def _read(nlp: Any, texts: Sequence[str]) -> list[list[tuple[int, int, str]]]:

@@ -32,14 +32,15 @@ def suits_english(config: TaggerConfig) -> bool:
         English words.
     """
     # Only files and folders are inspected, because a pipe can be read only once.
-    paths = config.train or (config.text if config.names else [])
+    paths = config.train or (config.text if config.names or config.teacher_url else [])
     is_stored = bool(paths) and all(Path(path).is_file() or Path(path).is_dir() for path in paths)
     if config.model_fields_set & config.names_with(Trait.DESIGN) or not is_stored:
         return False
     options = config.model_dump(include=config.names_with(Trait.READING))
     if config.train:
         sentences = [sentence.tokens for sentence in read(config.train, **options).sentences]
-    else:  # Distant supervision teaches little, so its data counts as small however much text there is.
+    else:
+        # A list teaches little, and a chat model has a budget, so the data counts as small however much text there is.
         sentences = list(islice(read_sentences(config.text, Tokenizer(), **config.text_reading), SMALL - 1))
     words = [token for tokens in sentences for token in tokens if token.isalpha()]
     if len(sentences) >= SMALL or not words:

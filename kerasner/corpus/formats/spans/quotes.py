@@ -98,7 +98,7 @@ def place_strings(texts: list[LabelledText], notes: list[Note]) -> list[Labelled
     if not strings:
         return texts
     own_notes: list[Note] = []
-    texts = [_place_in(text, own_notes) for text in texts]
+    texts = [place_in_text(text, own_notes) for text in texts]
     missing = [note for note in own_notes if note.kind == NOT_FOUND]
     if len(missing) >= _FEWEST_TO_REFUSE and len(missing) > strings / 2:
         raise KerasnerError(
@@ -146,7 +146,8 @@ def move_to_quotes(text: LabelledText, notes: list[Note]) -> LabelledText:
     return text._replace(spans=[moved.get(span, span) for span in text.spans])
 
 
-def _place_in(text: LabelledText, notes: list[Note]) -> LabelledText:
+def place_in_text(text: LabelledText, notes: list[Note]) -> LabelledText:
+    """Do what `place_strings` does for one `text`, however many of its strings are not found, and add to `notes`."""
     listed: dict[str, list[RawSpan]] = defaultdict(list)
     for span in text.spans:
         if not span.has_offsets:

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import string
 
@@ -9,8 +10,9 @@ from kerasner import KerasnerError, Run, distill
 from kerasner.config.building import build_config
 from kerasner.config.settings import TaggerConfig
 from kerasner.training.tagger.data import load_data
-from kerasner.training.teachers import teacher as teaching
-from kerasner.training.teachers.spacy_teacher import spacy_entities
+from kerasner.training.teachers.spacy_teacher import SpacyTeacher
+from kerasner.training.teachers.tagger_teacher import TaggerTeacher
+from kerasner.training.teachers.transformer import Checkpoint, WordClassifier
 from support import demo_sentences, run_command
 
 torch = pytest.importorskip("torch")
@@ -43,16 +45,15 @@ def teacher(tmp_path):
 
 def test_labelling_goes_on_from_the_cache_on_any_processor(teacher, monkeypatch):
     monkeypatch.delattr(torch.cpu, "_is_avx512_bf16_supported", raising=False)
-    asked, read = [], teaching._Classifier.read
+    asked, read = [], WordClassifier.probabilities
     monkeypatch.setattr(
-        teaching._Classifier, "read", lambda self, block: asked.extend(block) or read(self, block)
+        WordClassifier, "probabilities", lambda self, block: asked.extend(block) or read(self, block)
     )
     sentences = [["Ulo", "ran"], ["to", "Port", "Vell"], ["x" * 99] * 9]
-    teaching.teacher_predictions(teacher, sentences[:1])
-    first, second, long = teaching.teacher_predictions(teacher, sentences)
+    TaggerTeacher(Checkpoint.find(teacher)).label(sentences[:1])
+    found = TaggerTeacher(Checkpoint.find(teacher)).label(sentences)
     assert asked == sentences
-    assert [tag for tag, _ in first + second] == ["B-NAME", "O", "O", "B-NAME", "B-NAME"]
-    assert long[-1] == ("O", 0)
+    assert found == [[(0, 1, "NAME")], [(1, 2, "NAME"), (2, 3, "NAME")], None]
 
 
 def test_a_student_without_gold_data(teacher, write, tmp_path):
@@ -63,7 +64,8 @@ def test_a_student_without_gold_data(teacher, write, tmp_path):
     run = Run.load(tmp_path / "run")
     assert run.tagger.tag_tokens([["we", "met", "Ulo"]]) == [["O", "O", "B-NAME"]]
     assert [source.kind for source in run.sources] == ["teacher", "text", "text"]
-    assert f"{100 * run.dev.f1:.2f}" in printed
+    assert re.search(rf"agreement with the teacher .* {100 * run.dev.f1:.2f}", printed)
+    assert "agreement with the teacher" in (tmp_path / "run" / "report.html").read_text()
 
 
 def test_the_teacher_s_text_is_split_as_the_labelled_data_is(teacher, write):
@@ -99,9 +101,6 @@ def test_with_gold_data_the_types_must_agree_and_dev_stays_unseen(teacher, write
 
 def test_a_spacy_pipeline_teaches_and_its_types_can_be_renamed(write, tmp_path, monkeypatch):
     spacy = pytest.importorskip("spacy")
-    from kerasner.config.settings import TaggerConfig
-    from kerasner.training.tagger.data import load_data
-
     nlp = spacy.blank("en")
     names = {"Ulo Kest": "PERSON", "Zorvia": "GPE", "Monday": "DATE"}
     nlp.add_pipe("entity_ruler").add_patterns(
@@ -141,7 +140,7 @@ def test_a_new_revision_on_the_hub_is_asked_again_and_never_converted(teacher, t
         config.write_text(config.read_text().replace("B-NAME", label))
         (repository / "refs").mkdir(exist_ok=True)
         (repository / "refs" / "main").write_text(commit)
-        assert teaching.teacher_predictions("someone/tagger", [["Ulo"]])[0][0][0] == label
+        assert TaggerTeacher(Checkpoint.find("someone/tagger")).label([["Ulo"]]) == [[(0, 1, label[2:])]]
     assert os.environ["DISABLE_SAFETENSORS_CONVERSION"] == "1"
 
 
@@ -154,4 +153,4 @@ def test_an_upgraded_spacy_pipeline_is_asked_again(write, tmp_path, monkeypatch)
         nlp.add_pipe("entity_ruler").add_patterns([{"label": label, "pattern": "Ulo"}])
         monkeypatch.setattr(spacy, "load", lambda name, exclude, nlp=nlp: nlp)
         write(json.dumps({"version": version}), "xx_teacher/meta.json")
-        assert spacy_entities("xx_teacher", ["Ulo ran"]) == [[(0, 3, label)]]
+        assert SpacyTeacher("xx_teacher").label(["Ulo ran"]) == [[(0, 3, label)]]
