@@ -10,7 +10,7 @@ from kerasner.config.kept_english import drop_english, keep_english
 from kerasner.config.settings import TaggerConfig
 from kerasner.console import say
 from kerasner.corpus.splits import Splits
-from kerasner.corpus.types import Document, sentences_of
+from kerasner.corpus.types import Document, labels_of, sentences_of
 from kerasner.corpus.writing import as_spans_jsonl
 from kerasner.evaluation.predictions import Passage, labelled_names, marked_documents, predict
 from kerasner.evaluation.report import report
@@ -21,11 +21,14 @@ from kerasner.jobs.folder import PARITY_SENTENCES, finish, reportable_history, r
 from kerasner.jobs.run import AGREEMENT, Run
 from kerasner.jobs.setup import called_from_python
 from kerasner.runtime.tagger import Tagger
+from kerasner.training.calibration.noise import LARGE_ENTITY_COUNT
 from kerasner.training.data import TrainingData
 from kerasner.training.startup import start_tensorflow
 from kerasner.training.tagger.data import load_data
 from kerasner.training.tagger.prepared import prepare
 from kerasner.training.teachers.labelling import DistillationData
+
+_GUARDING_DOCUMENTS = 1000
 
 
 def train(
@@ -146,7 +149,7 @@ def _run(config: TaggerConfig, data: TrainingData, folder: Path) -> None:
     )
     with replacing(folder / "model.keras") as scratch:
         model.save(scratch)
-    gold = data.splits.dev or data.splits.train[-PARITY_SENTENCES:]
+    gold = _guarding_compression(data)
     words = [
         token
         for sentence in sentences_of(gold + data.splits.train[:PARITY_SENTENCES])
@@ -166,7 +169,7 @@ def _run(config: TaggerConfig, data: TrainingData, folder: Path) -> None:
     file.write(folder / "model.onnx")
     write_text(folder / "dev.jsonl", "".join(as_spans_jsonl(data.splits.dev)))
     tagger = Tagger(file)
-    scores = _scores(config, tagger, data.splits, predict_once(tagger))
+    scores = _scores(config, tagger, data.splits, predict_once(tagger) if gold is data.splits.dev else None)
     # Mistakes are there to be studied, so they come from the dev set where there is one.
     shown = next(name for name in ("dev", "test", "train") if name in scores)
     title = f"{folder.resolve().name}: {AGREEMENT if data.teacher_labelled_dev else f'{shown} set'}"
@@ -195,14 +198,25 @@ def _run(config: TaggerConfig, data: TrainingData, folder: Path) -> None:
     drop_english(config, folder)
 
 
+def _guarding_compression(data: TrainingData) -> list[Document]:
+    """Give the documents on which compression must not lose F1.
+
+    On a small dev set, one entity that changes by chance would be enough to forbid it. Such a set is therefore joined
+    by training documents.
+    """
+    if labels_of(sentences_of(data.splits.dev)).total() >= LARGE_ENTITY_COUNT:
+        return data.splits.dev
+    return data.splits.dev + (data.teacher_labelled + data.splits.train)[-_GUARDING_DOCUMENTS:]
+
+
 def _scores(
-    config: TaggerConfig, tagger: Tagger, splits: Splits, on_dev: list[Passage]
+    config: TaggerConfig, tagger: Tagger, splits: Splits, on_dev: list[Passage] | None
 ) -> dict[str, Evaluation]:
     """Score the dev and test sets, and under "train" the last training sentences, which show convergence."""
     trained, dev, test = splits.with_dev_in_train() if config.train_on_dev else splits
     last = [Document([sentence]) for sentence in sentences_of(trained)[-config.converged_on :]]
     names, parts = list(labelled_names(trained)), {"dev": dev, "test": test}
-    passages = {"dev": on_dev, "test": predict(tagger, test)}
+    passages = {"dev": on_dev or predict(tagger, dev), "test": predict(tagger, test)}
     scores = {name: reportable_scores(passages[name], names) for name, part in parts.items() if part}
     scores = {name: replace(scores[name], documents=marked_documents(parts[name])) for name in scores}
     return scores | {"train": reportable_scores(predict(tagger, last))}

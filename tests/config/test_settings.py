@@ -2,8 +2,10 @@ import pytest
 
 from kerasner import KerasnerError
 from kerasner.config.building import PRESETS, build_config, read_toml, write_config
+from kerasner.config.groups import AugmentationSettings, LearningSettings
 from kerasner.config.migration import resumed
 from kerasner.config.settings import DetectorConfig, TaggerConfig
+from kerasner.network.architecture import Architecture
 from support import ROOT
 
 STORED = ROOT / "tests" / "format1"
@@ -65,9 +67,16 @@ def test_only_a_config_of_format_1_gets_that_format_s_values(write):
 
 def test_a_config_of_format_2_keeps_its_network_and_its_unpruned_stack(write):
     old = build_config(TaggerConfig, file=write("format = 2"))
-    assert old.model_dump(exclude={"prune_stacks", "raw_text"}) == build_config(
-        TaggerConfig, preset="fast"
-    ).model_dump(exclude={"prune_stacks", "raw_text"})
+    network = {
+        *Architecture.model_fields,
+        *LearningSettings.model_fields,
+        *AugmentationSettings.model_fields,
+        "prune",
+        "retraining",
+    }
+    assert old.model_dump(include=network) == build_config(TaggerConfig, preset="fast").model_dump(
+        include=network
+    )
     assert (old.layers, old.units, old.transitions, old.pruned_share) == (1, 142, False, 0.225)
     assert build_config(TaggerConfig, file=write("format = 2\nlayers = 2")).pruned_share == 0
     assert TaggerConfig(layers=2).pruned_share > 0
