@@ -1,4 +1,4 @@
-"""The five experiments of measure.py. Each gives its figures in per cent or in points of F1."""
+"""The four experiments of measure.py. Each gives its figures in per cent or in points of F1."""
 
 import random
 import tempfile
@@ -15,11 +15,10 @@ from kerasner.console import say
 from kerasner.corpus.splits import Splits, split_into_folds
 from kerasner.corpus.types import Document, labels_of, only_types, sentences_of
 from kerasner.corpus.writing import as_jsonl
-from kerasner.evaluation.predictions import Passage, predict
+from kerasner.evaluation.predictions import predict
 from kerasner.evaluation.scores import score
 from kerasner.jobs.fit import fit
 from kerasner.jobs.label_errors import search_for_label_errors
-from kerasner.lexicon.lists import write_names
 from kerasner.text.tags import Span
 from kerasner.training.tagger.data import load_data
 
@@ -35,21 +34,17 @@ class Bench:
     seed: int
     arguments: object
 
-    def model(self, documents, names=None, **settings):
+    def model(self, documents, **settings):
         """Train on all of the documents, and keep the last epoch."""
-        config, data = self.loaded(documents, names, **settings)
-        everything = data.splits.train + data.splits.dev if names else data.whole
-        return Tagger(fit(config, replace(data, splits=Splits(everything, [], []))))
+        config, data = self.loaded(documents, **settings)
+        return Tagger(fit(config, replace(data, splits=Splits(data.whole, [], []))))
 
-    def loaded(self, documents, names=None, **settings):
+    def loaded(self, documents, **settings):
         """Give a run's settings and its data, which is read from files as a user's would be."""
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "train.jsonl")
             file.write_text("".join(as_jsonl(documents)), encoding="utf-8")
-            if names:
-                write_names(Path(folder, "names"), names, "")
-            settings |= {"names": Path(folder, "names"), "text": [file]} if names else {"train": [file]}
-            settings |= {"seed": self.seed, "epochs": self.arguments.epochs}
+            settings |= {"train": [file], "seed": self.seed, "epochs": self.arguments.epochs}
             config = build_config(
                 TaggerConfig, assignments=["init=en", *self.arguments.settings], options=settings
             )
@@ -128,27 +123,6 @@ def keep_types(bench):
     }
 
 
-def from_a_list(bench):
-    """Train by distant supervision from half of the training names. The baseline is longest match on that list."""
-    every = sorted({(s.text_of(span), span.label) for s in sentences_of(bench.train) for span in s.spans})
-    known = random.Random(bench.seed).sample(every, len(every) // 2)
-    types, passages = dict(known), []
-    for sentence in sentences_of(bench.test):
-        found, start = [], 0
-        while start < len(sentence.tokens):
-            ends = range(min(start + 10, len(sentence.tokens)), start, -1)
-            names = ((end, types.get(" ".join(sentence.tokens[start:end]))) for end in ends)
-            end, label = next(((end, label) for end, label in names if label), (start + 1, None))
-            found += [Span(start, end, label)] if label else []
-            start = end
-        passages.append(Passage(sentence.tokens, sentence.spans, dict.fromkeys(found, 1.0), sentence))
-    lists = {label: [name for name, own in known if own == label] for _, label in known}
-    return {
-        "F1 of matching the list": round(100 * score(passages).f1, 1),
-        "F1 of the model": bench.f1(bench.model(bench.train, names=lists)),
-    }
-
-
 def label_errors(bench):
     """Corrupt 2% of the entities, and measure the precision of the top N suspected label errors.
 
@@ -195,6 +169,5 @@ ROWS = {
     "suggest": suggestions,
     "partial": partial_labels,
     "keep-types": keep_types,
-    "list": from_a_list,
     "label-errors": label_errors,
 }
