@@ -146,8 +146,8 @@ class SupervisionSettings(Settings):
     """With `keep_types`, the units that each layer gets for the new types."""
     names: Annotated[_Name, Trait.NAME_OR_PATH] = None
     """A list of names, for distant supervision."""
-    names_ignore_case: Annotated[bool, ValueFor(Case.FORMAT_2, False)] = True
-    """Whether those names also match in other letter cases than the list's."""
+    name_variants: Annotated[bool, ValueFor(Case.FORMAT_2, False)] = True
+    """Whether those names also match in other letter cases, and with their hyphens spaced in other ways."""
     names_as_lexicon: Annotated[bool, ValueFor(Case.FORMAT_2, False)] = True
     """Whether the model holds that list as a lexicon."""
     partial: Annotated[Partial | None, _unset_by("", "none")] = None

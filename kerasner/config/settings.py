@@ -23,7 +23,7 @@ _LARGE = 8000
 _STEPS = 3000
 _EPOCHS, _EPOCHS_IF_LARGE, _MOST_EPOCHS = 34, 20, 100
 _STEPS_FROM_A_LIST, _EPOCHS_FROM_A_LIST = 1500, 4
-"""Fine-tuning on a list's matches alone is short. Later epochs only teach the model which names are not listed."""
+"""Fine-tuning on a list's matches alone is short, because its F1 stops rising after about this many steps."""
 _STEPS_FROM_A_TEACHER, _EPOCHS_FROM_A_TEACHER = 2200, 6
 """Fine-tuning on a teacher's labels is short too. Later epochs only teach the model the teacher's mistakes."""
 

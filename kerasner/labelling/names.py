@@ -1,6 +1,7 @@
 """Marking entities by matching a list of names (a gazetteer), for pre-labelling and for distant supervision."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ from kerasner.text.tokens import Tokenizer
 
 Name = tuple[str, ...]
 
+_HYPHEN = re.compile(" ?- ?")
 _MAX_ABBREVIATION = 4
 """A listed word of up to this many characters, in capitals or with a capital inside, is an abbreviation."""
 
@@ -21,8 +23,9 @@ _MAX_ABBREVIATION = 4
 class NameList:
     """Finds the names of a list in sentences.
 
-    A name matches as it is listed, and a name in lower case also matches with an initial capital. With `ignore_case`
-    it matches in any other letter case too, except where case tells a name from an ordinary word:
+    A name matches as it is listed, and a name in lower case also matches with an initial capital. With `variants`
+    it also matches with or without spaces around its hyphens, and in any other letter case, except where case tells a
+    name from an ordinary word:
 
     - Abbreviations and words of one or two letters get no further spellings, so "NO" is not "no", nor "us" "US".
     - A proper name does not match wholly in lower case, so "Turkey" is not "turkey". A name counts as proper if the
@@ -33,25 +36,19 @@ class NameList:
     Args:
         names: The names of each entity type.
         tokenizer: Splits the names and raw texts into tokens.
-        ignore_case: Whether names match in other letter cases.
+        variants: Whether names match in those other spellings.
 
     Attributes:
         labels: The entity types, in alphabetical order.
-        names: The distinct names of each type, as tokens. A name that can be split in two ways is there twice.
+        names: The distinct names of each type, as tokens. A name is there once for each way of splitting it.
         first_words: The first token of every name, as it is listed and with an initial capital.
     """
 
     def __init__(
-        self, names: Mapping[str, Sequence[str]], tokenizer: Tokenizer, *, ignore_case: bool = True
+        self, names: Mapping[str, Sequence[str]], tokenizer: Tokenizer, *, variants: bool = True
     ) -> None:
-        self.labels, self._tokenizer, self._ignores_case = sorted(names), tokenizer, ignore_case
-        # Text that came as tokens may be split in another way than the tokeniser's.
-        self.names = {
-            label: list(
-                dict.fromkeys(map(tuple, filter(None, [*tokenizer.words(own), *map(str.split, own)])))
-            )
-            for label, own in names.items()
-        }
+        self.labels, self._tokenizer, self._has_variants = sorted(names), tokenizer, variants
+        self.names = {label: _as_tokens(own, tokenizer, variants) for label, own in names.items()}
         self._entries: dict[Name, list[tuple[Name, str]]] = defaultdict(list)
         for label, listed in self.names.items():
             for name in listed:
@@ -71,7 +68,7 @@ class NameList:
         tokenizer: Tokenizer,
         encoding: str = "utf-8",
         *,
-        ignore_case: bool = True,
+        variants: bool = True,
     ) -> Self:
         """Read a list of names.
 
@@ -79,7 +76,7 @@ class NameList:
             path: A folder with a file for each type, or a table with a name and a type in each row.
             tokenizer: Splits the names and raw texts into tokens.
             encoding: The files' text encoding.
-            ignore_case: Whether names match in other letter cases.
+            variants: Whether names match in other letter cases, and with their hyphens spaced in other ways.
 
         Returns:
             The list, ready for matching.
@@ -89,7 +86,7 @@ class NameList:
         """
         if not Path(path).exists():
             raise KerasnerError(f"{os.fspath(path)}: no such list; give a folder of lists or a CSV file")
-        return cls(read_names(Path(path), encoding), tokenizer, ignore_case=ignore_case)
+        return cls(read_names(Path(path), encoding), tokenizer, variants=variants)
 
     def learn_case(self, sentences: Iterable[Sequence[str]]) -> None:
         """Learn from a text which types are proper names, since a list's own capitals are often only its style.
@@ -165,15 +162,24 @@ class NameList:
             or {
                 label
                 for name, label in entries
-                if self._ignores_case
+                if self._has_variants
                 and not _is_abbreviation(name)
                 and (_has_capital(written) or not self._is_proper.get(label, _has_capital(name)))
             }
         )
 
 
+def _as_tokens(names: Sequence[str], tokenizer: Tokenizer, respaces_hyphens: bool) -> list[Name]:
+    """Split names in each way in which a text may have them, since text that came as tokens had its own tokeniser."""
+    hyphenated = [name for name in names if "-" in name] if respaces_hyphens else []
+    spellings = [*names, *(_HYPHEN.sub(hyphen, name) for hyphen in ("-", " - ") for name in hyphenated)]
+    splits = [*tokenizer.words(spellings), *map(str.split, spellings)]
+    return list(dict.fromkeys(map(tuple, filter(None, splits))))
+
+
 def _folded(tokens: Sequence[str]) -> Name:
-    return tuple(map(str.casefold, tokens))
+    """Spell tokens so that all their letter cases are equal. Going through capitals also joins Turkish's dotless i."""
+    return tuple(token.upper().casefold() for token in tokens)
 
 
 def _with_capital(word: str) -> str:

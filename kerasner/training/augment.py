@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from kerasner.config.settings import SizedConfig
 from kerasner.corpus.types import Sentence
@@ -70,14 +70,22 @@ class Augmenter:
     Args:
         config: The settings `entity_sentences`, `swap_names`, `lower_case` and `upper_case` say how often.
         examples: The training examples, whose entities supply the replacement names.
+        listed: More replacement names for each type, as tokens.
     """
 
-    def __init__(self, config: SizedConfig, examples: Sequence[Example]) -> None:
+    def __init__(
+        self,
+        config: SizedConfig,
+        examples: Sequence[Example],
+        listed: Mapping[str, Sequence[tuple[str, ...]]] | None = None,
+    ) -> None:
         self._config = config
         names: dict[str, dict[tuple[str, ...], None]] = defaultdict(dict)
         for sentence, _ in examples:
             for start, end, label in sentence.spans:
                 names[label][tuple(sentence.tokens[start:end])] = None
+        for label, own in (listed or {}).items():
+            names[label] |= dict.fromkeys(own)
         # Each name is listed once, so that rare names are drawn as often as common ones.
         self._names = {label: list(found) for label, found in names.items()}
 

@@ -8,13 +8,11 @@ import pytest
 
 from kerasner import Entity, KerasnerError, read, suggest
 from kerasner.labelling.duplicates import SeenTexts
-from kerasner.labelling.names import NameList
 from kerasner.labelling.pool import Candidate, shortlist
 from kerasner.labelling.selection import choose
 from kerasner.labelling.tasks import Task, Tasks
 from kerasner.text.pieces import Piece
 from kerasner.text.tags import Span
-from kerasner.text.tokens import Tokenizer
 from support import run_command
 
 TEXT = "🚀 Ada  left\nOslo-based R&D."
@@ -96,12 +94,6 @@ def test_copies_and_labelled_texts_are_left_out(english, capsys):
         suggest(model=english, texts=POOL[-1:], labelled=labelled)
     with pytest.raises(KerasnerError, match="no text"):
         suggest(model=english, texts=["", " "])
-
-
-def test_a_list_marks_its_longest_whole_names():
-    names = NameList({"A": ["York", "red blood cell", "Jordan"], "B": ["blood", "Jordan"]}, Tokenizer())
-    assert names.find("Red blood cell and blood from York".split()) == [(0, 3, "A"), (4, 5, "B"), (6, 7, "A")]
-    assert names.find("to New York or Jordan".split()) == []
 
 
 def test_the_command_with_a_list(write, tmp_path):

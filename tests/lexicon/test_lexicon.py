@@ -113,3 +113,9 @@ def test_coverage_counts_whole_entities(write, tmp_path):
     out = cli("lexicon", "coverage", data, "--lexicon", names, "--output", tmp_path / "map.png").stdout
     assert out.splitlines()[2].split() == ["LOC", "50.0"]
     assert np.ptp(imread(tmp_path / "map.png")) > 0
+
+
+def test_a_text_file_with_a_tab_in_every_line_is_a_table(write):
+    drugs = ["aspirin", "folic acid", "codeine", "morphine", "insulin"]
+    assert read_names(write("".join(f"Drug\t{name}\r\n" for name in drugs) + "\n")) == {"DRUG": drugs}
+    assert read_names(write("aspirin\nfolic\tacid\n", "drug.txt")) == {"DRUG": ["aspirin", "folic\tacid"]}

@@ -52,3 +52,9 @@ def test_uncertain_tags_move_with_their_tokens_and_keep_their_names():
     swapped = replace_names(sentence, lambda name, label: ["Ulo", "Kest"])
     assert swapped.tokens == ["Ulo", "Kest", "saw", "Oslo"]
     assert swapped.uncertain == {2: weights[1], 3: weights[2]}
+
+
+def test_a_list_supplies_more_names_to_swap_in():
+    augment = Augmenter(TaggerConfig(swap_names=0.9).sized_for(2), [ADA], {"LOC": [("La", "Paz")]})
+    drawn = augment([ADA] * 100, random.Random(0))
+    assert {s.text_of(s.spans[1]).title() for s, _ in drawn} == {"Oslo", "La Paz"}

@@ -9,7 +9,7 @@ import tensorflow as tf
 from scipy.special import log_softmax, logsumexp
 
 import kerasner
-from kerasner import KerasnerError, Tagger, read
+from kerasner import KerasnerError, read
 from kerasner.config.building import build_config
 from kerasner.config.settings import TaggerConfig
 from kerasner.corpus.partial import leave_open
@@ -17,8 +17,6 @@ from kerasner.corpus.types import Document, Sentence
 from kerasner.corpus.writing import as_conll, as_jsonl, as_spans_jsonl
 from kerasner.evaluation.predictions import predict
 from kerasner.export.convert import convert_tagger
-from kerasner.jobs.fit import fit
-from kerasner.jobs.setup import called_from_python
 from kerasner.layers import CRF
 from kerasner.modelfile.model_file import ModelFile
 from kerasner.models.restore import build_tagger
@@ -160,38 +158,6 @@ def test_a_third_of_the_entities_is_enough(tmp_path, capsys):
     assert "n/a" in run_command("train", "--output", tmp_path, "--resume")
     with pytest.raises(KerasnerError, match="on which F1 was measured"):
         kerasner.compare(tmp_path, tmp_path)
-
-
-def test_a_list_teaches_names_outside_it(write):
-    sentences = demo_sentences()
-    every = sorted({(s.text_of(span), span.label) for s in sentences for span in s.spans})
-    listed = random.Random(0).sample(every, len(every) // 2)
-    names = write("name,type\n" + "".join(f"{name},{label}\n" for name, label in listed), "names.csv")
-    text = write(lines(*({"tokens": s.tokens} for s in sentences)), "text.jsonl")
-    config = build_config(TaggerConfig, options={"init": "en", "names": names, "text": text, "epochs": 2})
-    passages = predict(Tagger(fit(config, load_data(config))), [Document([s]) for s in sentences])
-    others = [
-        span in p.predicted
-        for p in passages
-        for span in p.gold
-        if (p.text_between(*span[:2]), span.label) not in listed
-    ]
-    assert np.mean(others) > 0.7
-    with pytest.raises(KerasnerError, match="0 times"):
-        load_data(config.model_copy(update={"text": [str(write("Nothing is named here."))]}))
-
-
-def test_a_list_and_texts_in_memory_are_kept_with_the_run(tmp_path):
-    names = {"City": ["Oslo", "Washington, DC"]}
-    settings = {
-        "names": names,
-        "texts": (f"{n} flew to Washington, DC from Oslo." for n in "abcdefghij"),
-        **TINY,
-    }
-    with called_from_python(
-        TaggerConfig, None, settings, output=tmp_path, resume=False, preset=None, config=None
-    ) as (config, _):
-        assert load_data(config).splits.train[0].sentences[0].spans == [(3, 6, "CITY"), (7, 8, "CITY")]
 
 
 def with_snow():

@@ -3,11 +3,16 @@
 from typing import Any
 
 import keras
+import numpy as np
 import tensorflow as tf
 
 from kerasner.layers.types import Tensor
 from kerasner.network.component_layer import ComponentLayer
 from kerasner.network.embedders.base import MATCH_CODES
+from kerasner.network.weights import Weights
+
+_NEW_MATCH_SIZE = 10.0
+"""The length of the embedding of a match, in a lexicon that is added to a trained model."""
 
 
 def embedding_table(rows: int, size: int, name: str) -> Any:
@@ -41,6 +46,26 @@ class EmbedderLayer(ComponentLayer):
         if categories:
             self.matches = embedding_table(categories * MATCH_CODES, MATCH_CODES, "matches")
         self.built = True
+
+    def with_new_lexicon(self, old: Weights) -> Weights:
+        """Complete a trained model's weights with embeddings for the lexicon categories that only this layer has.
+
+        The code O gets a zero vector, and each other code a long one-hot vector. The encoder's weights for these
+        inputs start at or near zero, and Adam moves every weight at about the same speed. With inputs of the usual
+        size, the model would learn the training text's names by heart before it learnt to trust the lexicon.
+
+        Args:
+            old: The trained model's weights, by name. Its categories are this layer's first ones.
+
+        Returns:
+            Those weights, with (categories · 5, 5) embeddings of the codes if this layer has any categories.
+        """
+        if not self.categories:
+            return old
+        one_category = _NEW_MATCH_SIZE * np.diag(np.arange(MATCH_CODES) > 0)
+        embeddings = np.tile(one_category, (self.categories, 1)).astype(np.float32)
+        known = old.get("matches/embeddings", embeddings[:0])
+        return {**old, "matches/embeddings": np.concatenate([known, embeddings[len(known) :]])}
 
     def embed_words(self, inputs: dict[str, Tensor], training: bool) -> Tensor:
         """Give a vector (words, word_size) for each distinct word of a batch's `inputs`, with dropout if `training`."""

@@ -86,8 +86,8 @@ class WordEmbedderLayer(EmbedderLayer):
     def start_from(self, old: Weights) -> None:
         """Take the weights of a trained model, for fine-tuning.
 
-        The word tables are left alone, since they have new words and are filled separately. Characters and
-        lexicon categories that are new keep their random embeddings.
+        The word tables are left alone, since they have new words and are filled separately. Characters that are
+        new keep their random embeddings.
 
         Args:
             old: The trained model's weights, by name.
@@ -95,8 +95,7 @@ class WordEmbedderLayer(EmbedderLayer):
         in_tables = {id(weight) for table in self.tables for weight in table.weights}
         for name, weight in self.named_weights().items():
             if id(weight) not in in_tables:
-                known = old.get(name, weight.numpy()[:0])
-                weight.assign(np.concatenate([known, weight.numpy()[len(known) :]]))
+                weight.assign(np.concatenate([old[name], weight.numpy()[len(old[name]) :]]))
         if self.projection:
             # All that the encoder knows of a word comes through it, and a small corpus would distort it.
             self.projection.trainable = False

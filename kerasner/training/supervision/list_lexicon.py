@@ -1,26 +1,35 @@
-"""A list of names as a feature of the model that is trained from it, so that the model file knows every listed name."""
+"""A list of names as a lexicon of the model that is trained from it.
+
+The model can then find the listed names that its training text lacks. It learns to do so because mention replacement
+draws on the whole list, which keeps putting names before it that it can know only by the lexicon.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kerasner.config.settings import TaggerConfig
 from kerasner.labelling.names import Name, NameList
 from kerasner.lexicon.matching import BEGIN, OUTSIDE, SINGLE
 
 _HIDDEN_SHARE = 0.5
 
 
-def names_of_types(names: NameList, labels: list[str]) -> dict[str, list[Name]]:
-    """Choose the names that go into the lexicon.
+def lexicon_entries(config: TaggerConfig, names: NameList, labels: list[str]) -> dict[str, list[Name]]:
+    """Choose the names that go into the model's lexicon.
 
     Args:
+        config: The run's settings.
         names: The list.
         labels: The model's entity types, in any letter case. A type that never matched the text is not among them.
 
     Returns:
-        The names, as tokens, of each of the list's types that the model has.
+        The names, as tokens, of each of the `labels` that the list has. There are none if `names_as_lexicon` is
+        off, or if the starting model's encoder cannot take more inputs, for which it must read them through one matrix.
     """
-    learnt = set(map(str.upper, labels))
-    return {label: own for label, own in names.names.items() if label.upper() in learnt}
+    if not config.names_as_lexicon or (config.init and not config.components().encoder.input_kernel):
+        return {}
+    spellings = {label.upper(): label for label in labels}
+    return {spellings[label]: own for label, own in names.names.items() if label in spellings}
 
 
 def hide_matches(codes: NDArray[np.int32], rng: np.random.Generator) -> None:

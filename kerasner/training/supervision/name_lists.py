@@ -44,7 +44,7 @@ def load_with_names(
     """
     tokenizer = tokenizer or (None if config.train or config.dataset else Tokenizer())
     data = load_labelled(config, with_test=with_test, tokenizer=tokenizer, partial=config.partial)
-    names = NameList.read(path, data.tokenizer, config.encoding, ignore_case=config.names_ignore_case)
+    names = NameList.read(path, data.tokenizer, config.encoding, variants=config.name_variants)
     labelled = {tuple(sentence.tokens) for part in data.splits for sentence in sentences_of(part)}
     texts = (
         tokens for tokens in read_sentences(config.text, data.tokenizer, **config.text_reading) if tokens

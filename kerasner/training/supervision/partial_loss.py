@@ -134,7 +134,7 @@ def marked_share(sentences: Sequence[Sentence]) -> float:
         marked wherever they occur, as in distant supervision.
     """
     names = sorted({sentence.text_of(span) for sentence in sentences for span in sentence.spans})
-    marked_names = NameList({"name": names}, Tokenizer(), ignore_case=False)
+    marked_names = NameList({"name": names}, Tokenizer(), variants=False)
     uses: dict[str, list[bool]] = defaultdict(list)
     for sentence in sentences:
         edges, unknown = {span[:2] for span in sentence.spans}, sentence.uncertain or {}

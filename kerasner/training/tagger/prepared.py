@@ -1,7 +1,7 @@
 """Everything that is computed from the data before training. One preparation can serve any number of trials."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from kerasner.config.settings import SizedConfig, TaggerConfig
 from kerasner.console import say
@@ -9,6 +9,7 @@ from kerasner.corpus.types import Document, Sentence, Source, labels_of, sentenc
 from kerasner.errors import KerasnerError
 from kerasner.features.characters import Alphabet
 from kerasner.features.featuriser import Featuriser
+from kerasner.labelling.names import Name
 from kerasner.lexicon.compiling import compile_lexicon
 from kerasner.text.normal import split_digits
 from kerasner.text.tags import Span
@@ -16,7 +17,7 @@ from kerasner.training.batches import Encoded, Example, examples_of
 from kerasner.training.data import MAX_LABELS, TrainingData
 from kerasner.training.features import features_fingerprint, load_lexicons, word_counts
 from kerasner.training.supervision.entity_share import share_for_a_list
-from kerasner.training.supervision.list_lexicon import names_of_types
+from kerasner.training.supervision.list_lexicon import lexicon_entries
 from kerasner.training.tagger.tables import Table, arrange, load_table, random_table
 from kerasner.training.transfer.fine_tuning import Pretrained
 
@@ -37,7 +38,7 @@ class PreparedData:
         pretrained: The model that fine-tuning starts from, if there is one.
         kept: The `labels` that come from the pretrained model and are not in the data.
         entity_share: With a list of names, the estimated share of the text's tokens that are in entities.
-        list_categories: How many of the lexicons' categories, counted from the last, come from that list.
+        listed: The names of each type in that list, if it is the featuriser's last lexicon.
     """
 
     train: list[Example]
@@ -51,7 +52,7 @@ class PreparedData:
     pretrained: Pretrained | None
     kept: list[str]
     entity_share: float | None = None
-    list_categories: int = 0
+    listed: dict[str, list[Name]] = field(default_factory=dict)
 
     def sized(self, config: TaggerConfig) -> SizedConfig:
         """Give `config` with the settings that depend on the amount of data, such as the batch size, filled in."""
@@ -92,11 +93,9 @@ def prepare(config: TaggerConfig, data: TrainingData) -> PreparedData:
         tables, sources = _new_tables(config, counts)
         sources += lexicon_sources
     labels = sorted(labels_of(sentences))
-    # A trained encoder can take more inputs only if it reads them all through one matrix.
-    can_add_lexicon = not pretrained or config.components().encoder.input_kernel
-    listed = names_of_types(data.names, labels) if data.names and config.names_as_lexicon else {}
-    listed = listed if can_add_lexicon else {}
-    lexicons += (compile_lexicon(listed),) if listed else ()
+    listed = lexicon_entries(config, data.names, labels) if data.names else {}
+    if listed:
+        lexicons += (compile_lexicon(listed),)
     vocabularies = tuple(table.vocabulary for table in tables)
     featuriser = Featuriser(data.tokenizer, alphabet, vocabularies, lexicons, config.split_digits)
 
@@ -118,7 +117,7 @@ def prepare(config: TaggerConfig, data: TrainingData) -> PreparedData:
         pretrained=pretrained,
         kept=kept,
         entity_share=share_for_a_list(sentences, tables) if data.names and not config.entity_share else None,
-        list_categories=len(listed),
+        listed=listed,
     )
 
 

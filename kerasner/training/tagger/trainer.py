@@ -126,7 +126,7 @@ class TaggerTrainer:
             batch_size=self.config.batch_size,
         )
         self._dev = DevSet(self.model, data)
-        self._augment = Augmenter(self.config, data.train + data.teacher_labelled)
+        self._augment = Augmenter(self.config, data.train + data.teacher_labelled, data.listed)
 
     def train_epoch(self, history: list[Epoch], advance: Callable[[float], None]) -> float:
         """Train one epoch, on freshly augmented examples. Its random choices depend on the seed and its number.
@@ -247,8 +247,8 @@ class TaggerTrainer:
         Some matches of the list of names that made the labels are hidden too.
         """
         inputs["rows"][rng.random(len(inputs["rows"])) < self.config.word_dropout] = UNKNOWN
-        if self.data.list_categories:
-            hide_matches(inputs["matches"][:, :, -self.data.list_categories :], rng)
+        if self.data.listed:
+            hide_matches(inputs["matches"][:, :, -len(self.data.listed) :], rng)
 
     def _rate_factor(self, epoch: int, part: float) -> float:
         """Give the factor on the learning rates after a `part` of an epoch. A last pass has a schedule of its own."""

@@ -98,7 +98,7 @@ class Pretrained:
         Args:
             model: An untrained model of the same architecture, which may have other types and one more lexicon.
         """
-        model.embedder.start_from(self.weights)
+        model.embedder.start_from(model.embedder.with_new_lexicon(self.weights))
         for name, variable in model.encoder.named_weights().items():
             old = self.weights[name]
             variable.assign(np.pad(old, [(0, added) for added in np.subtract(variable.shape, old.shape)]))

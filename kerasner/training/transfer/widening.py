@@ -70,12 +70,9 @@ def widen(old: Pretrained, model: TaggerModel, kept: Sequence[str]) -> None:
         *model.decoder.weights,
         *model.context,
     ]
+    stored = model.embedder.with_new_lexicon(old.weights)
     for variable in without(model.weights, done):
-        values = variable.numpy()
-        if (stored := old.weights.get(names[id(variable)])) is not None:
-            # A new lexicon's codes keep their random embeddings, in the rows after the old ones.
-            values = np.concatenate([stored, values[len(stored) :]]) if values.ndim else stored
-        variable.assign(values)
+        variable.assign(stored[names[id(variable)]])
         variable.trainable = False
 
 
