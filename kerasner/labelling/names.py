@@ -60,6 +60,7 @@ class NameList:
         first_words = {name[0] for listed in self.names.values() for name in listed}
         self.first_words = frozenset(first_words | set(map(_with_capital, first_words)))
         self._is_proper: dict[str, bool] = {}
+        self._ordinary_words: set[Name] = set()
 
     @classmethod
     def read(
@@ -95,9 +96,15 @@ class NameList:
         So each listed name that occurs after the start of a sentence gets one vote, for "proper" if it mostly has a
         capital there. Each type follows the majority of its names. Abbreviations do not vote.
 
+        A proper name that the text mostly writes in lower case, such as "Reading", is also an ordinary word. It then
+        no longer matches at the start of a sentence, where its capital says nothing. Without `variants`, nothing is
+        learnt.
+
         Args:
             sentences: The tokens of each sentence of the text.
         """
+        if not self._has_variants:
+            return
         has_capital: dict[Name, list[bool]] = defaultdict(list)
         for tokens in sentences:
             for start, end in self._occurrences(tokens):
@@ -109,6 +116,14 @@ class NameList:
             for label in {label for name, label in self._entries[folded] if not _is_abbreviation(name)}:
                 votes[label].append(fmean(uses) > 0.5)
         self._is_proper = {label: fmean(own) >= 0.5 for label, own in votes.items()}
+        self._ordinary_words = {
+            folded
+            for folded, uses in has_capital.items()
+            if fmean(uses) < 0.5
+            and all(
+                self._is_proper.get(label) and _has_capital(name) for name, label in self._entries[folded]
+            )
+        }
 
     def find(self, tokens: Sequence[str]) -> list[Span]:
         """Find names in a sentence by greedy longest match from left to right.
@@ -123,7 +138,8 @@ class NameList:
         for start, end in self._occurrences(tokens):
             if start >= done and (labels := self._types_of(tuple(tokens[start:end]))):
                 done = end
-                if len(labels) == 1 and not _is_part_of_longer_name(tokens, start, end):
+                is_ordinary = not start and _folded(tokens[:end]) in self._ordinary_words
+                if len(labels) == 1 and not is_ordinary and not _is_part_of_longer_name(tokens, start, end):
                     spans.append(Span(start, end, labels.pop()))
         return spans
 

@@ -49,6 +49,13 @@ def test_the_text_decides_whether_a_type_is_a_proper_name():
     assert found(names, sentence, text) == [("pelvic pain", "ILL"), ("Reading", "TOWN")]
 
 
+def test_a_proper_name_that_is_mostly_an_ordinary_word_does_not_open_a_sentence():
+    names, text = {"TOWN": ["Reading", "Leeds", "Hull"]}, ["we like reading in Leeds and Hull"]
+    assert found(names, "Reading is fun", text) == []
+    assert found(names, "Leeds is near Reading", text) == [("Leeds", "TOWN"), ("Reading", "TOWN")]
+    assert found(names, "Reading is fun", text, variants=False) == [("Reading", "TOWN")]
+
+
 def test_the_listed_letter_case_tells_two_types_apart():
     names = {"ORG": ["Apple"], "FOOD": ["apple"]}
     assert found(names, "an apple from Apple or APPLE") == [("apple", "FOOD"), ("Apple", "ORG")]
