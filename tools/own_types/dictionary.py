@@ -43,13 +43,13 @@ def chosen_names(arguments, seed):
     return names
 
 
-def plain_matcher(names):
-    """Make the baseline: greedy longest match of the names exactly as they are listed."""
-    types = {tuple(name.split()): label for label, own in sorted(names.items()) for name in own}
+def plain_matcher(names, spell):
+    """Make a baseline: greedy longest match of the names, with both them and the text spelt by `spell`."""
+    types = {tuple(spell(name).split()): label for label, own in sorted(names.items()) for name in own}
     longest = max(map(len, types))
 
     def find(tokens):
-        spans, start = [], 0
+        tokens, spans, start = list(map(spell, tokens)), [], 0
         while start < len(tokens):
             ends = range(min(start + longest, len(tokens)), start, -1)
             end = next((end for end in ends if tuple(tokens[start:end]) in types), None)
@@ -70,11 +70,15 @@ def unlabelled_text(arguments, folder):
 
 
 def measure(arguments, seed, folder):
-    """Train one model in `folder`, and give its scores and those of two ways of matching, for each gold file."""
+    """Train one model in `folder`, and give its scores and those of three ways of matching, for each gold file."""
     names, text = chosen_names(arguments, seed), unlabelled_text(arguments, folder)
     name_list = NameList(names, Tokenizer())
     name_list.learn_case(read_sentences([str(text)], Tokenizer()))
-    finders = {"exact matching": plain_matcher(names), "matching as train does": name_list.find}
+    finders = {
+        "exact matching": plain_matcher(names, str),
+        "matching in lower case": plain_matcher(names, str.lower),
+        "matching as train does": name_list.find,
+    }
     settings = dict(setting.split("=", 1) for setting in arguments.settings)
     started = time.process_time()
     run = kerasner.train(names=names, text=text, output=folder / "run", seed=seed, **settings)
