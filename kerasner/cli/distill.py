@@ -32,6 +32,7 @@ def command(
     text: Annotated[
         list[Path] | None, Option(metavar="FILE...", help="Text to label, in any files that tag reads.")
     ] = None,
+    lines: inputs.Lines = False,
     column: inputs.Column = None,
     raw: inputs.Raw = False,
     dataset: options.Dataset = None,
@@ -63,7 +64,7 @@ def command(
         teacher=teacher, text=[*(text or []), *(more_text or [])], dataset=dataset, train=train, dev=dev,
         test=test, encoding=encoding, strict=strict, tag_column=tag_column, keep_empty=keep_empty, seed=seed,
         epochs=epochs, vectors=vectors, lexicons=lexicons, text_column=column, raw_text=raw, teacher_url=teacher_url,
-        types=types, budget=budget, init=init, keep_types=keep_types,
+        types=types, budget=budget, init=init, keep_types=keep_types, text_lines=lines,
     )  # fmt: skip
     config, folder = config_and_folder(
         TaggerConfig, settings, output=output, resume=resume, preset=preset, file=file, assignments=assignments,

@@ -57,6 +57,8 @@ class DataSettings(Settings):
     """Unlabelled text, for a teacher or a list of names to label."""
     text_column: list[str] = []
     """The columns to read where that text is in tables. By default each cell is read by itself."""
+    text_lines: bool = False
+    """Whether each line of that text is a document."""
     raw_text: Annotated[bool, ValueFor(Case.FORMAT_2, True)] = False
     """Whether HTML, mail and tables among that text are read as plain text, with their markup."""
     encoding: _Reading[str] = "utf-8"
@@ -75,7 +77,12 @@ class DataSettings(Settings):
     @property
     def text_reading(self) -> dict[str, Any]:
         """The options for `read_texts` and `read_sentences` with which `text` is read."""
-        return {"encoding": self.encoding, "column": self.text_column, "raw": self.raw_text}
+        return {
+            "encoding": self.encoding,
+            "column": self.text_column,
+            "raw": self.raw_text,
+            "lines": self.text_lines,
+        }
 
     @model_validator(mode="before")
     @classmethod

@@ -15,12 +15,12 @@ from pathlib import Path
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 SAMPLE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 NAMES = {label: re.split(r",\s+", names) for label, names in SAMPLE["names"].items()}
-TEXTS, LABELLED, HELD_OUT, MISTYPED = 1500, 200, 200, 0.08
+TEXTS, LABELLED, HELD_OUT, MISTYPED = 1500, 100, 200, 0.15
 
 
 def name_of(label, rng):
     names = NAMES[label]
-    (name,) = rng.choices(names, [1 / (rank + 20) for rank in range(len(names))])
+    (name,) = rng.choices(names, [1 / (rank + 40) for rank in range(len(names))])
     if len(name) > 5 and rng.random() < MISTYPED:
         at = rng.randrange(1, len(name) - 1)
         return name[:at] + name[at + 1 :]
@@ -49,7 +49,10 @@ def main():
     for name, own in {"spring.txt": texts[: TEXTS // 2], "summer.txt": texts[TEXTS // 2 : TEXTS]}.items():
         (DOCS / "texts" / name).write_text("".join(f"{text}\n" for text in own), encoding="utf-8")
     for name, own in {"doccano-export.jsonl": texts[:LABELLED], "held-out.jsonl": texts[TEXTS:]}.items():
-        records = ({"id": at, "text": text, "label": messages[text], "Comments": []} for at, text in enumerate(own, 1))
+        records = (
+            {"id": at, "text": text, "label": messages[text], "Comments": []}
+            for at, text in enumerate(own, 1)
+        )
         (DOCS / name).write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
 
 

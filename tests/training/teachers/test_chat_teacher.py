@@ -189,6 +189,12 @@ def test_a_budget_is_spent_on_what_suggest_would_choose(files, capsys):
     assert f"of the {len(TEXTS)} texts" in capsys.readouterr().err
 
 
+def test_each_line_can_be_a_text_of_its_own(files, write):
+    with chat_server(knowing) as server:
+        load(server, files, text=write("\r\n".join([*TEXTS, "", TEXTS[0]])), text_lines=True)
+    assert sorted(server.texts) == sorted(TEXTS)
+
+
 def test_nothing_is_sent_if_the_labelled_data_has_other_types(files):
     with chat_server(knowing) as server, pytest.raises(KerasnerError, match="differ"):
         load(server, files, dataset="demo")
