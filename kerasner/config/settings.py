@@ -24,8 +24,8 @@ _STEPS = 3000
 _EPOCHS, _EPOCHS_IF_LARGE, _MOST_EPOCHS = 34, 20, 100
 _STEPS_FROM_A_LIST, _EPOCHS_FROM_A_LIST = 1500, 4
 """Fine-tuning on a list's matches alone is short, because its F1 stops rising after about this many steps."""
-_STEPS_FROM_A_TEACHER, _EPOCHS_FROM_A_TEACHER = 2200, 6
-"""Fine-tuning on a teacher's labels is short too. Later epochs only teach the model the teacher's mistakes."""
+_EPOCHS_FROM_A_TEACHER = 8
+"""Fine-tuning on a teacher's labels is short too, and their many names leave less to gain from swapping."""
 
 
 class RunConfig(OptimiserSettings, FeatureSettings, DataSettings):
@@ -72,12 +72,13 @@ class TaggerConfig(
         """
         batch_size = self.batch_size or (8 if sentences < 1500 else 16 if sentences < _LARGE else 32)
         steps, fewest = _STEPS, _EPOCHS if sentences < _LARGE else _EPOCHS_IF_LARGE
+        swapped = 0.6 if sentences < _LARGE else 0.1
         if self.names and self.init and not (self.train or self.dataset or self.keep_types):
             steps, fewest = _STEPS_FROM_A_LIST, _EPOCHS_FROM_A_LIST
         elif self.teacher and self.init and not self.keep_types:
-            steps, fewest = _STEPS_FROM_A_TEACHER, _EPOCHS_FROM_A_TEACHER
+            fewest, swapped = _EPOCHS_FROM_A_TEACHER, min(swapped, 0.3)
         epochs = self.epochs or min(max(round(steps * batch_size / sentences), fewest), _MOST_EPOCHS)
-        swap_names = (0.6 if sentences < _LARGE else 0.1) if self.swap_names is None else self.swap_names
+        swap_names = swapped if self.swap_names is None else self.swap_names
         sizes: dict[str, Any] = {"batch_size": batch_size, "epochs": epochs, "swap_names": swap_names}
         return SizedConfig.model_construct(**dict(self) | sizes)
 

@@ -74,7 +74,7 @@ def load_with_teacher(config: TaggerConfig, name: str, *, with_test: bool = True
     documents = _usable(documents, config, data)
     taught = sentences_of(documents)
     respell(taught, gold)
-    if not (labels := labels_of(taught)):
+    if not (labels := labels_of(taught)) and not (gold and declared):
         raise KerasnerError(f"the teacher found no entities in {', '.join(config.text)}")
     if gold and not declared:
         _check_types(labels, gold)
@@ -115,7 +115,7 @@ def _label_texts(
     """Label each distinct raw text. Without `labelled` data, learn a tokeniser that fits the teacher's spans."""
     texts = list(dict.fromkeys(teacher.passages(list(read_texts(config.text, **config.text_reading)))))
     found, tokenizer = _label(config, teacher, texts, labelled), labelled.tokenizer if labelled else None
-    if not any(spans for _, spans in found):
+    if not (labelled or any(spans for _, spans in found)):
         raise KerasnerError(f"the teacher found no entities in {', '.join(config.text)}")
     records = [{"text": text, "entities": list(map(list, spans))} for text, spans in found]
     corpus = read(records, keep_empty=True, tokenizer=tokenizer)

@@ -24,8 +24,8 @@ from kerasner.traits import Trait
 if TYPE_CHECKING:
     from kerasner.training.tagger.trainer import TaggerTrainer
 
-_OWN_WEIGHT = 0.4
-"""This model's weight in the geometric mean of its probabilities and the teacher's."""
+_MIN_WEIGHT, _MAX_WEIGHT = 0.15, 0.5
+"""The range of this model's weight in the geometric mean of its probabilities and the teacher's."""
 _MIN_PROBABILITY = 1e-4
 """This is added to both models' probabilities, so that neither can overrule the other by being overconfident."""
 
@@ -77,8 +77,9 @@ class LabelsAlone:
         """Find entities with this model and a teacher together, as a product of experts (Hinton 2002).
 
         The two make different mistakes: this model knows names from its word vectors and its starting model, and a
-        transformer reads context better. A tag scores 0.4 log P(this model) + 0.6 log P(teacher), and the best legal
-        path of tags is decoded as usual.
+        transformer reads context better. A tag scores w log P(this model) + (1 - w) log P(teacher), and the best legal
+        path of tags is decoded as usual. The weight w rises from 0.15 to 0.5 with `Pretrained.trust`, since on types
+        that its starting model knew, this model is as good as the teacher.
 
         Args:
             sentences: Each sentence's tokens.
@@ -97,4 +98,8 @@ class LabelsAlone:
         own, other = np.log(
             np.array([softmax(text.emissions(), 1), teacher[:, text.order]]) + _MIN_PROBABILITY
         )
-        return list(map(sorted, text.entities(_OWN_WEIGHT * own + (1 - _OWN_WEIGHT) * other)))
+        pretrained, labelled = self.prepared.pretrained, [sentence for sentence, _ in self.prepared.train]
+        weight = _MIN_WEIGHT + (_MAX_WEIGHT - _MIN_WEIGHT) * (
+            pretrained.trust(labelled) if pretrained else 0.0
+        )
+        return list(map(sorted, text.entities(weight * own + (1 - weight) * other)))

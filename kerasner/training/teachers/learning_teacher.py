@@ -20,9 +20,10 @@ from kerasner.training.teachers.labels_alone import LabelsAlone
 from kerasner.training.teachers.resemblance import most_alike
 from kerasner.training.teachers.transformer import Checkpoint, WordClassifier
 
-_RECIPE = 1
+_RECIPE = 2
 """Raise this with any change to how the teacher learns or decodes, so that cached labels are not used."""
 _BATCH, _EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 8, 4, 150, 2000
+_DEPTHS = (1.0, 0.75)
 _AUGMENTATION = TaggerConfig(swap_names=0.3, lower_case=0, upper_case=0)
 _BLOCK = 2048
 
@@ -32,6 +33,9 @@ class LearningTeacher(Teacher[list[str]]):
 
     A classifier over IOB2 tags is put on each word's first subword. It is fine-tuned for four epochs, but for no fewer
     than 150 steps and no more than 2,000, with some names swapped for others of their type. The dev set is left out.
+
+    On few labels, one fine-tuning is partly luck. So there are two, whose probabilities are averaged. The second has
+    only the lower three quarters of the layers, because it then differs more from the first than another seed would.
 
     The answer for a sentence is its entities, or None if it is too long for the encoder.
 
@@ -66,11 +70,15 @@ class LearningTeacher(Teacher[list[str]]):
         import torch
 
         torch.manual_seed(self._seed)
-        self._classifier = WordClassifier(self._checkpoint, self._threads, num_labels=self._to_iob2.shape[1])
-        device = "a GPU" if self._classifier.model.device.type == "cuda" else "the CPU"
-        say(f"fine-tuning the teacher on {len(self._examples):,} sentences, on {device}")
+        device = "a GPU" if torch.cuda.is_available() else "the CPU"
+        say(f"fine-tuning the teacher twice on {len(self._examples):,} sentences, on {device}")
         steps = min(max(_EPOCHS * len(self._examples) // _BATCH, _FEWEST_STEPS), _MOST_STEPS)
-        self._classifier.fine_tune(self._batches(), steps)
+        self._classifiers, batches = [], self._batches()
+        for depth in _DEPTHS:
+            self._classifiers.append(
+                WordClassifier(self._checkpoint, self._threads, num_labels=self._to_iob2.shape[1])
+            )
+            self._classifiers[-1].fine_tune(batches, steps, depth)
         _ = self._alone.trained
 
     def ask(self, inputs: Sequence[list[str]], keep: Keep[list[str]]) -> None:
@@ -92,6 +100,7 @@ class LearningTeacher(Teacher[list[str]]):
                 yield [sentence.tokens for sentence in batch], allowed > 0
 
     def _entities(self, sentences: Sequence[list[str]]) -> list[list[Span] | None]:
-        probabilities = self._classifier.probabilities(sentences)
+        opinions = (classifier.probabilities(sentences) for classifier in self._classifiers)
+        probabilities = [np.mean(own, 0) for own in zip(*opinions, strict=True)]
         found = self._alone.decode_with(sentences, np.concatenate(probabilities) @ self._to_iob2.T)
         return [spans if own.any(1).all() else None for spans, own in zip(found, probabilities, strict=True)]

@@ -1,5 +1,6 @@
 """Loading, fine-tuning and running a Hugging Face transformer. Importing this imports neither it nor PyTorch."""
 
+import math
 import os
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -123,24 +124,35 @@ class WordClassifier:
         scores = self.model(**subwords.to(self.model.device)).logits
         return scores[rows, columns].float(), np.array(columns) >= 0
 
-    def fine_tune(self, batches: Iterable[tuple[list[list[str]], NDArray[np.bool_]]], steps: int) -> None:
-        """Train the classifier and the upper two thirds of the encoder, by AdamW with a linear warm-up and decay.
+    def fine_tune(
+        self, batches: Iterable[tuple[list[list[str]], NDArray[np.bool_]]], steps: int, depth: float
+    ) -> None:
+        """Train the classifier and the encoder's upper layers, by AdamW with a linear warm-up and decay.
 
-        The embeddings and the lower layers stay frozen, which saves about half the time and loses nothing on few
-        labels. A word's loss is -log P(any of its allowed classes).
+        Two thirds as many layers are trained as the encoder had. The embeddings and any layers below those stay frozen,
+        which saves about half the time and loses nothing on few labels. A word's loss is -log P(any of its allowed classes).
 
         Args:
             batches: Each batch's sentences, and which classes each of their words may have, (words, classes).
             steps: How many of the batches to train on.
+            depth: The share of the encoder's layers to keep. The topmost are removed.
         """
         import torch
         from transformers import get_linear_schedule_with_warmup
 
         model, encoder = self.model.train(), self.model.base_model
         getattr(encoder, "embeddings", model.get_input_embeddings()).requires_grad_(False)
-        for stack in encoder.modules():
-            if isinstance(stack, torch.nn.ModuleList) and len(stack) == model.config.num_hidden_layers:
-                stack[: len(stack) // 3].requires_grad_(False)
+        layers = model.config.num_hidden_layers
+        stacks = [
+            part
+            for part in encoder.modules()
+            if isinstance(part, torch.nn.ModuleList) and len(part) == layers
+        ]
+        if (
+            len(stacks) == 1
+        ):  # Otherwise the layers share their weights, or their parts are in separate lists.
+            del stacks[0][math.ceil(depth * layers) :]
+            stacks[0][: -math.ceil(2 * layers / 3)].requires_grad_(False)
         pretrained = set(encoder.parameters())
         groups = [
             {"params": [weight for weight in encoder.parameters() if weight.requires_grad]},

@@ -61,8 +61,10 @@ def encoder(tmp_path):
 def test_an_encoder_learns_the_labels_and_never_the_dev_set(encoder, files, tmp_path, monkeypatch):
     seen, fine_tune = set(), WordClassifier.fine_tune
 
-    def watched(self, batches, steps):
-        fine_tune(self, ((seen.update(*words), (words, allowed))[1] for words, allowed in batches), steps)
+    def watched(self, batches, steps, depth):
+        fine_tune(
+            self, ((seen.update(*words), (words, allowed))[1] for words, allowed in batches), steps, depth
+        )
         (probabilities,) = self.probabilities([["ask", "Bal", "."]])
         assert probabilities.argmax(1).tolist() == [2, 0, 2]  # The tags are B-NAME, I-NAME and O.
 
