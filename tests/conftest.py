@@ -1,4 +1,5 @@
 import signal
+import string
 
 import pytest
 from hypothesis import settings
@@ -56,3 +57,19 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def tiny_encoder(tmp_path):
+    """A tiny BERT with random weights and no classifier, which reads letters."""
+    transformers = pytest.importorskip("transformers")
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ".", *string.ascii_letters]
+    pieces += [f"##{letter}" for letter in string.ascii_letters]
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 3, "num_attention_heads": 1}
+    transformers.set_seed(0)
+    transformers.BertModel(transformers.BertConfig(vocab_size=len(pieces), **sizes)).save_pretrained(
+        tmp_path / "encoder"
+    )
+    vocabulary = {piece: number for number, piece in enumerate(pieces)}
+    transformers.BertTokenizer(vocabulary, do_lower_case=False).save_pretrained(tmp_path / "encoder")
+    return str(tmp_path / "encoder")

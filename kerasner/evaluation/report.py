@@ -18,7 +18,12 @@ _SMALLEST_BIN = 5
 
 
 def report(
-    title: str, scores: Evaluation, *, sources: Sequence[Source], history: Sequence[Epoch] = ()
+    title: str,
+    scores: Evaluation,
+    *,
+    sources: Sequence[Source],
+    history: Sequence[Epoch] = (),
+    notes: Sequence[str] = (),
 ) -> str:
     """Make the page that reports on a tagger.
 
@@ -27,6 +32,7 @@ def report(
         scores: The scores, with the passages that they were counted on.
         sources: The data and vectors that the model was made from.
         history: The epochs of training. If there are any, the page has learning curves.
+        notes: Sentences about the model, which are shown under its score.
 
     Returns:
         A self-contained HTML page.
@@ -37,6 +43,7 @@ def report(
     return render(
         "report.html",
         title=title,
+        notes=[*scores.notes, *notes],
         scores=scores,
         rows={**labelled, None: scores},
         never_labelled={

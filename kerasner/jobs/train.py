@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kerasner.config.kept_english import drop_english, keep_english
 from kerasner.config.settings import TaggerConfig
@@ -23,10 +23,15 @@ from kerasner.jobs.setup import called_from_python
 from kerasner.runtime.tagger import Tagger
 from kerasner.training.calibration.noise import LARGE_ENTITY_COUNT
 from kerasner.training.data import TrainingData
+from kerasner.training.loop import Loop
 from kerasner.training.startup import start_tensorflow
 from kerasner.training.tagger.data import load_data
 from kerasner.training.tagger.prepared import prepare
+from kerasner.training.teachers.contest import Contest
 from kerasner.training.teachers.labelling import DistillationData
+
+if TYPE_CHECKING:
+    from kerasner.training.tagger.trainer import TaggerTrainer
 
 _GUARDING_DOCUMENTS = 1000
 
@@ -126,17 +131,9 @@ def _run(config: TaggerConfig, data: TrainingData, folder: Path) -> None:
     start_tensorflow(config.threads)
     from kerasner.export.compress import compress
     from kerasner.export.convert import convert_tagger
-    from kerasner.training.tagger.trainer import TaggerTrainer
 
-    prepared = prepare(config, data)
-    trainer = TaggerTrainer(config, prepared)
-    keep_english(config, folder)
-    loop = train_in(folder, trainer.config, trainer, data=data, features=prepared.fingerprint())
-    contest = None
-    if config.keep_better and prepared.dev and isinstance(data, DistillationData) and data.labels_alone:
-        contest = data.labels_alone.against(loop)
-        if contest.kept == "labels alone":
-            (trainer, loop), prepared = data.labels_alone.trained, data.labels_alone.prepared
+    trainer, loop, contest = _trained(config, data, folder)
+    prepared = trainer.data
     checked = [example.sentence for example in (prepared.dev or prepared.train)[:PARITY_SENTENCES]]
     checked += sentences_of(data.splits.test)[:PARITY_SENTENCES]
     centroids = [table.centroids for table in prepared.tables]
@@ -173,10 +170,9 @@ def _run(config: TaggerConfig, data: TrainingData, folder: Path) -> None:
     # Mistakes are there to be studied, so they come from the dev set where there is one.
     shown = next(name for name in ("dev", "test", "train") if name in scores)
     title = f"{folder.resolve().name}: {AGREEMENT if data.teacher_labelled_dev else f'{shown} set'}"
-    write_text(
-        folder / "report.html",
-        report(title, scores[shown], sources=prepared.sources, history=reportable_history(loop, data)),
-    )
+    history, notes = reportable_history(loop, data), [contest.describe()] if contest else []
+    page = report(title, scores[shown], sources=prepared.sources, history=history, notes=notes)
+    write_text(folder / "report.html", page)
     on_train = scores.pop("train")
     metrics = {name: part.to_json() for name, part in scores.items()} | {
         "train_f1": on_train.f1,
@@ -196,6 +192,22 @@ def _run(config: TaggerConfig, data: TrainingData, folder: Path) -> None:
         }
     finish(folder, loop, data, metrics)
     drop_english(config, folder)
+
+
+def _trained(
+    config: TaggerConfig, data: TrainingData, folder: Path
+) -> tuple["TaggerTrainer", Loop, Contest | None]:
+    """Run the epochs. A student is then compared with the labels alone, and the one that is kept is given."""
+    from kerasner.training.tagger.trainer import TaggerTrainer
+
+    trainer = TaggerTrainer(config, prepared := prepare(config, data))
+    keep_english(config, folder)
+    loop = train_in(folder, trainer.config, trainer, data=data, features=prepared.fingerprint())
+    alone = data.labels_alone if isinstance(data, DistillationData) else None
+    if not (alone and config.keep_better and prepared.dev):
+        return trainer, loop, None
+    contest = alone.against(loop)
+    return (trainer, loop, contest) if contest.kept == "student" else (*alone.trained, contest)
 
 
 def _guarding_compression(data: TrainingData) -> list[Document]:

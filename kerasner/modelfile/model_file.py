@@ -29,7 +29,7 @@ UNICODE_NOTICE = (
 
 _NO_SUCH_MODEL = (
     "No such file or run folder. The packaged models are 'en' and 'pii', both for English. To make a model "
-    "for another language from plain text, see 'Another language' in docs/training.md"
+    "for another language from plain text, see 'Another language' in docs/distilling.md"
 )
 
 # An ONNX tensor can take its data from another file, which it names in an entry with the key "location". Our

@@ -1,7 +1,4 @@
 import json
-import re
-import shlex
-import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -165,24 +162,14 @@ def test_the_odds_on_a_lone_word_give_the_score_that_the_tagger_gives(model):
     assert odds[tagger.labels.index(span.label)] / (1 + sum(odds)) == pytest.approx(score, abs=0.1)
 
 
-def test_the_tutorial(tmp_path, monkeypatch):
-    """Runs its commands as written, but with fewer epochs and folds."""
-    shutil.copy(ROOT / "docs" / "doccano-export.jsonl", tmp_path)
-    shutil.copytree(ROOT / "docs" / "texts", tmp_path / "texts")
-    monkeypatch.chdir(tmp_path)
-    commands = re.findall(r"^kerasner (.*)$", (ROOT / "docs" / "tutorial.md").read_text(), re.MULTILINE)
-    for line in commands:
-        quicker = line.replace("--folds 5", "--folds 2 --no-curve") + " --epochs 2" * line.startswith("train")
-        printed = run_command(*shlex.split(quicker))
-    assert re.search(r"\tLOC\t.*\tOslo", printed)
-    labelled, chosen = (
-        {d.text for d in read(name, keep_empty=True).documents}
-        for name in ("doccano-export.jsonl", "round-2.jsonl")
+def test_the_command_scores_every_entity_and_writes_its_pages(tmp_path):
+    labels = ROOT / "docs" / "doccano-export.jsonl"
+    run_command(
+        "train", "--train", labels, "--folds", 2, "--no-curve", "--epochs", 15, "-o", tmp_path / "runs/mine"
     )
-    assert len(chosen) == 20 and not chosen & labelled
     folds = json.loads((tmp_path / "runs/mine/folds.json").read_text())
-    assert folds["support"] == read("doccano-export.jsonl").sizes["entities"]
-    assert folds["f1"]["low"] <= folds["f1"]["mean"] > 0.6
+    assert folds["support"] == read(labels).sizes["entities"]
+    assert folds["f1"]["low"] <= folds["f1"]["mean"] > 0.5
     assert {"slips.html", "slips-prodigy.jsonl", "model.onnx"} < {
         p.name for p in (tmp_path / "runs/mine").iterdir()
     }

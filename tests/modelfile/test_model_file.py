@@ -135,7 +135,7 @@ def test_a_language_that_is_not_packaged_points_to_the_recipe(tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     with pytest.raises(FileNotFoundError, match=r"packaged models are 'en' and 'pii'.*Another language"):
         Tagger.load("de")
-    assert "# Another language" in (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
+    assert "# Another language" in (ROOT / "docs" / "distilling.md").read_text(encoding="utf-8")
 
 
 def test_a_written_file_credits_unicode(small):

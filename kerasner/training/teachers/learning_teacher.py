@@ -26,6 +26,7 @@ _BATCH, _EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 8, 4, 150, 2000
 _DEPTHS = (1.0, 0.75)
 _AUGMENTATION = TaggerConfig(swap_names=0.3, lower_case=0, upper_case=0)
 _BLOCK = 2048
+_ROLES = {"B": "B", "I": "I", "E": "I", "S": "B"}
 
 
 class LearningTeacher(Teacher[list[str]]):
@@ -59,8 +60,11 @@ class LearningTeacher(Teacher[list[str]]):
             raise KerasnerError("a teacher cannot learn from partial labels; label whole sentences for it")
         self.types = [label for label in self._labels if label not in alone.prepared.kept]
         self.identity = [_RECIPE, checkpoint.identity, alone.identity]
-        iob2 = [{"S": "B", "E": "I"}.get(tag[0], tag[0]) + tag[1:] for tag in bioes_tags(self._labels)]
-        # (BIOES tags, IOB2 tags). With half as many tags, each has twice the examples.
+        iob2 = [
+            _ROLES[tag[0]] + tag[1:] if tag[2:] in self.types else "O" for tag in bioes_tags(self._labels)
+        ]
+        # (the small model's BIOES tags, the encoder's IOB2 tags). With half as many tags, each has twice the examples.
+        # Types that the small model keeps from its starting model have no labels, so to the encoder they are O.
         self._to_iob2 = np.equal.outer(iob2, sorted(set(iob2))).astype(np.float32)
 
     def preferred(self, inputs: Sequence[list[str]], count: int, labelled: Sequence[Sentence]) -> list[int]:

@@ -130,7 +130,8 @@ class WordClassifier:
         """Train the classifier and the encoder's upper layers, by AdamW with a linear warm-up and decay.
 
         Two thirds as many layers are trained as the encoder had. The embeddings and any layers below those stay frozen,
-        which saves about half the time and loses nothing on few labels. A word's loss is -log P(any of its allowed classes).
+        which saves about half the time and loses nothing on few labels. A word's loss is -log P(any of its
+        allowed classes).
 
         Args:
             batches: Each batch's sentences, and which classes each of their words may have, (words, classes).

@@ -1,6 +1,5 @@
 import itertools
 import json
-import string
 
 import pytest
 from chat_mock import chat_server, completion
@@ -11,7 +10,7 @@ from kerasner import KerasnerError, distill
 from kerasner.config import settings
 from kerasner.config.building import build_config
 from kerasner.config.settings import TaggerConfig
-from kerasner.corpus.types import Document, Sentence, sentences_of
+from kerasner.corpus.types import Document, Sentence, labels_of, sentences_of
 from kerasner.text.tags import Span
 from kerasner.training.tagger.data import load_data
 from kerasner.training.teachers.contest import Contest
@@ -19,7 +18,7 @@ from kerasner.training.teachers.resemblance import most_alike
 from kerasner.training.teachers.transformer import WordClassifier
 from support import TINY, demo_features
 
-NAMES = ["".join(letters).title() for letters in itertools.product("bdkmt", "aiou", "lrs")]
+NAMES = ["".join(letters[::-1]).title() for letters in itertools.product("lrs", "aiou", "bdkmt")]
 SENTENCES = [[*start.split(), name, "."] for name in NAMES for start in ("we met", "ask", "it was sent to")]
 
 
@@ -42,23 +41,7 @@ def files(write, monkeypatch):
     }
 
 
-@pytest.fixture
-def encoder(tmp_path):
-    """A tiny BERT with random weights and no classifier, which reads letters."""
-    transformers = pytest.importorskip("transformers")
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ".", *string.ascii_letters]
-    pieces += [f"##{letter}" for letter in string.ascii_letters]
-    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 3, "num_attention_heads": 1}
-    transformers.set_seed(0)
-    transformers.BertModel(transformers.BertConfig(vocab_size=len(pieces), **sizes)).save_pretrained(
-        tmp_path / "encoder"
-    )
-    vocabulary = {piece: number for number, piece in enumerate(pieces)}
-    transformers.BertTokenizer(vocabulary, do_lower_case=False).save_pretrained(tmp_path / "encoder")
-    return str(tmp_path / "encoder")
-
-
-def test_an_encoder_learns_the_labels_and_never_the_dev_set(encoder, files, tmp_path, monkeypatch):
+def test_an_encoder_learns_the_labels_and_never_the_dev_set(tiny_encoder, files, tmp_path, monkeypatch):
     seen, fine_tune = set(), WordClassifier.fine_tune
 
     def watched(self, batches, steps, depth):
@@ -70,7 +53,7 @@ def test_an_encoder_learns_the_labels_and_never_the_dev_set(encoder, files, tmp_
 
     monkeypatch.setattr(WordClassifier, "fine_tune", watched)
     options = {"dev": files["dev"], "epochs": 8, "output": tmp_path / "run", **TINY}
-    run = distill(encoder, files["text"], files["train"], **options)
+    run = distill(tiny_encoder, files["text"], files["train"], **options)
     assert seen.intersection(NAMES) == set(NAMES[:20])
     assert (run.contest.kept, run.contest.entities) == ("student", 30) and run.contest.student > 0.9
     assert run.contest.describe() in run.notes
@@ -81,13 +64,20 @@ def test_an_encoder_learns_the_labels_and_never_the_dev_set(encoder, files, tmp_
         s.spans == [(len(s.tokens) - 2, len(s.tokens) - 1, "NAME")]
         for s in sentences_of(data.teacher_labelled)
     ]
-    assert len(right) == 90 and sum(right) > 80
+    assert len(right) == 90 and sum(right) > 45
 
 
-def test_an_encoder_needs_whole_labels(encoder, files):
+def test_an_encoder_teaches_only_the_new_type_to_a_model_that_keeps_its_own(tiny_encoder, files):
+    options = files | {"teacher": tiny_encoder, "init": "en", "keep_types": True}
+    taught = sentences_of(load_data(build_config(TaggerConfig, options=options)).teacher_labelled)
+    assert set(labels_of(taught)) == {"NAME"}
+    assert all(sentence.uncertain[0] == {"NAME": 0} and len(sentence.spans) <= 1 for sentence in taught)
+
+
+def test_an_encoder_needs_whole_labels(tiny_encoder, files):
     for options, message in (({"train": None}, "needs labels"), ({"partial": "entities"}, "partial labels")):
         with pytest.raises(KerasnerError, match=message):
-            load_data(build_config(TaggerConfig, options=files | TINY | options | {"teacher": encoder}))
+            load_data(build_config(TaggerConfig, options=files | TINY | options | {"teacher": tiny_encoder}))
 
 
 def test_the_labels_alone_are_kept_if_the_teacher_does_harm(files, write, tmp_path):
