@@ -110,11 +110,8 @@ class TaggerTrainer:
         is_partial = any(sentence.uncertain for sentence in sentences)
         entity_share = config.entity_share or data.entity_share
         self._partial = PartialLoss(self.model.decoder, sentences, entity_share) if is_partial else None
-        trust = (
-            data.pretrained.trust(sentences + [e.sentence for e in data.teacher_labelled])
-            if data.pretrained
-            else 0.0
-        )
+        # A teacher's labels hold no more evidence than it had, so they are no reason to forget the starting model.
+        trust = data.pretrained.trust(sentences) if data.pretrained else 0.0
         self.step = Step(
             self.model,
             self._total_loss,
