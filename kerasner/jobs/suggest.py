@@ -86,7 +86,7 @@ def suggest(
         tagger, name_list.labels if types is None and name_list and model == "en" else types
     )
     if new_types and types is not None and not chat:
-        say(f"the model has no type {', '.join(new_types)}, so that type will not be pre-labelled")
+        say(f"the model has no type {' or '.join(new_types)}, so such entities will not be pre-labelled")
     labelled_documents = _trained_on(model) + (
         [] if labelled is None else read(labelled, encoding=encoding).documents
     )
