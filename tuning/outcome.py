@@ -50,14 +50,15 @@ def outcome_of(state: SearchState) -> Outcome:
         The outcome. The defaults win unless they were beaten, exceed a limit, or failed to train with every seed.
         A single seed that failed counts as 0, as it does for the other finalists.
     """
-    searched = [(settings, spread(scores)) for settings, scores in state.finalists()]
+    by_seed = state.finalists()
+    searched = [(settings, spread(scores)) for settings, scores in by_seed]
     trials = state.default_trials()
     if not (searched and trials):
         return Outcome(searched)
     if not any(trial.has_score for trial in trials):
         reason = trials[0].message or "they exceed the limit on size or cost"
         return Outcome(searched, None, f"The defaults have no score: {reason}. {_holds(False)}")
-    comparison = compare_scores([trial.f1 for trial in trials], state.finalists()[0][1])
+    comparison = compare_scores([trial.f1 for trial in trials], by_seed[0][1])
     doubt = _doubt(comparison, len(searched), state.dev_entities)
     # An earlier release's search has too few seeds to pass the test, so the higher mean decides.
     keeps_defaults = comparison.difference <= 0 if state.is_from_earlier_release else bool(doubt)

@@ -162,9 +162,8 @@ def _anchored(values: Mapping[str, Any], folder: Path, kind: type[RunConfig]) ->
     """Make paths absolute, so that the saved config repeats the run from anywhere."""
     paths, names_or_paths = kind.names_with(Trait.PATH), kind.names_with(Trait.NAME_OR_PATH)
     if values.get("teacher_url"):
-        names_or_paths -= {
-            "teacher"
-        }  # It is the server's name for a model, even if a file here has that name.
+        # The teacher is then the server's name for a model, even if a file here has that name.
+        names_or_paths -= {"teacher"}
 
     def anchor(name: str, value: Any) -> Any:
         if isinstance(value, list | tuple):

@@ -70,6 +70,11 @@ def knows_no_outside(sentence: Sentence) -> bool:
     return bool(uncertain) and len(uncertain) + inside >= len(sentence.tokens) and is_open
 
 
+def mostly_know_no_outside(sentences: Sequence[Sentence]) -> bool:
+    """Say whether `knows_no_outside` holds for over half of the `sentences`, which then hide false entities."""
+    return 2 * sum(map(knows_no_outside, sentences)) > len(sentences)
+
+
 def leave_open(documents: Iterable[Document], labelled_for: Iterable[str] = ()) -> None:
     """Mark every token outside the labelled entities as unknown, in place.
 

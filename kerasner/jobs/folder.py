@@ -13,7 +13,7 @@ from kerasner.corpus.types import Document, sentences_of
 from kerasner.errors import KerasnerError
 from kerasner.evaluation.unmeasured import nan_to_null
 from kerasner.files import check_empty, check_format, read_json, write_json, write_text
-from kerasner.jobs.run import METRICS, METRICS_FORMAT
+from kerasner.jobs.run import AGREEMENT, METRICS, METRICS_FORMAT
 from kerasner.jobs.saved_data import with_current_paths
 from kerasner.training.data import TrainingData, fingerprint_of
 from kerasner.training.locks import holding
@@ -144,7 +144,7 @@ def train_in(folder: Path, config: RunConfig, trainer: Trainer, *, data: Trainin
     loop = Loop(trainer, folder / _CHECKPOINT)
     write_config(folder / CONFIG, config)
     write_json(folder / _DATA, {"format": 1, "fingerprint": fingerprint, "features": features})
-    measure = "agreement with the teacher" if data.teacher_labelled_dev else "dev F1"
+    measure = AGREEMENT if data.teacher_labelled_dev else "dev F1"
     with progress("training", trainer.epochs, len(loop.history)) as advance:
         for epoch in loop.run(advance):
             dev = "" if epoch.dev_f1 is None or not shows_f1 else f", {measure} {100 * epoch.dev_f1:.2f}"

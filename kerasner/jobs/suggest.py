@@ -79,13 +79,12 @@ def suggest(
     if count < 1 or (files is None) == (texts is None):
         raise KerasnerError("suggest needs a count of 1 or more, and either files or texts, but not both")
     tagger = model if isinstance(model, Tagger) else Tagger.load(model)
-    inputs = inputs_of([] if files is None else paths_in(files), model, labelled, names, types)
-    types, chat = _types_and_teacher(types, teacher, teacher_url)
+    wanted, chat = _types_and_teacher(types, teacher, teacher_url)
     name_list = _name_list(names, tagger, encoding)
     tagger, new_types = for_types(
-        tagger, name_list.labels if types is None and name_list and model == "en" else types
+        tagger, name_list.labels if wanted is None and name_list and model == "en" else wanted
     )
-    if new_types and types is not None and not chat:
+    if new_types and wanted is not None and not chat:
         say(f"the model has no type {' or '.join(new_types)}, so such entities will not be pre-labelled")
     labelled_documents = _trained_on(model) + (
         [] if labelled is None else read(labelled, encoding=encoding).documents
@@ -117,7 +116,7 @@ def suggest(
     ]
     spelling = {label.casefold(): label for label in reversed(offered)}
     tasks = _prelabelled(chosen, _entities(chosen, tagger, chat), name_list, spelling, pool)
-    return Tasks(tasks, sorted(spelling.values()), inputs)
+    return Tasks(tasks, sorted(spelling.values()), inputs_of(paths, model, labelled, names, types))
 
 
 def inputs_of(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from seqeval.metrics import f1_score
 
 from kerasner.arrays.segments import bounds_of
-from kerasner.corpus.partial import knows_no_outside, may_be_entity
+from kerasner.corpus.partial import may_be_entity, mostly_know_no_outside
 from kerasner.corpus.types import labels_of
 from kerasner.models.tagger import TaggerModel
 from kerasner.models.weights import get_weights
@@ -125,6 +125,6 @@ class DevSet:
             Two binomial standard errors of that F1 on a small dev set, and 0 on a large one. If most sentences have
             no token that is known to be O, F1 says nothing and the result is 1.
         """
-        if 2 * sum(map(knows_no_outside, self.sentences)) > len(self.sentences):
+        if mostly_know_no_outside(self.sentences):
             return 1.0  # Such a dev set cannot see false entities, so it would favour a model that tags everything.
         return dev_set_noise(score, self.entity_count)

@@ -45,7 +45,8 @@ def targets_of(sentences: Sequence[Sentence], labels: Sequence[str]) -> NDArray[
 
     @cache
     def row(entries: tuple[tuple[str, float], ...]) -> NDArray[np.float32]:
-        allowed = np.array([allows(dict(entries), tag) for tag in tags], np.float32)
+        weights = dict(entries)
+        allowed = np.array([allows(weights, tag) for tag in tags], np.float32)
         return allowed if allowed.any() else np.ones_like(allowed)
 
     targets, first = np.eye(len(tags), dtype=np.float32)[certain], 0

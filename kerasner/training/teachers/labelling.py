@@ -1,6 +1,6 @@
 """Distillation data: plain text that a teacher has labelled, used beside or in place of labelled documents."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -66,12 +66,13 @@ def load_with_teacher(config: TaggerConfig, name: str, *, with_test: bool = True
     alone = LabelsAlone(config, data) if data else None
     gold = labels_of(sentences_of(data.splits.train if data else []))
     teacher = _teacher(config, name, alone)
+    new_names = dict(pair.split("=") for pair in config.teacher_types)
     # Where the teacher's types are known, they are checked before any labelling is paid for.
-    if (declared := {_renamed(label, config) for label in teacher.types or ()} - {"O"}) and gold:
+    if (declared := {_renamed(label, new_names) for label in teacher.types or ()} - {"O"}) and gold:
         _check_types(declared, gold)
     documents, tokenizer = (_label_sentences if teacher.reads_tokens else _label_texts)(config, teacher, data)
     data = data or load_labelled(config, with_test=with_test, tokenizer=tokenizer)
-    documents = _usable(documents, config, data)
+    documents = _usable(documents, new_names, data)
     taught = sentences_of(documents)
     respell(taught, gold)
     if not (labels := labels_of(taught)) and not (gold and declared):
@@ -161,18 +162,17 @@ def _check_types(found: Collection[str], gold: Collection[str]) -> None:
         )
 
 
-def _renamed(label: str, config: TaggerConfig) -> str:
+def _renamed(label: str, new_names: Mapping[str, str]) -> str:
     """Give the user's name for one of the teacher's types, which is O if the type is to be dropped."""
-    names = dict(pair.split("=") for pair in config.teacher_types)
-    return names.get(label, names.get("*", label))
+    return new_names.get(label, new_names.get("*", label))
 
 
-def _usable(documents: list[Document], config: TaggerConfig, data: TrainingData) -> list[Document]:
+def _usable(documents: list[Document], new_names: Mapping[str, str], data: TrainingData) -> list[Document]:
     """Leave out sentences that are also in the dev or test set, and rename or drop the teacher's types."""
     held_out = {tuple(sentence.tokens) for sentence in sentences_of(data.splits.dev + data.splits.test)}
 
     def renamed(sentence: Sentence) -> Sentence:
-        spans = (span._replace(label=_renamed(span.label, config)) for span in sentence.spans)
+        spans = (span._replace(label=_renamed(span.label, new_names)) for span in sentence.spans)
         return replace(sentence, spans=[span for span in spans if span.label != "O"], offsets=None)
 
     kept = (

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kerasner.config.settings import TaggerConfig
 from kerasner.console import say
-from kerasner.corpus.partial import knows_no_outside
+from kerasner.corpus.partial import mostly_know_no_outside
 from kerasner.corpus.types import Sentence
 from kerasner.errors import KerasnerError
 from kerasner.text.tags import Span, bioes_tags
@@ -56,7 +56,7 @@ class LearningTeacher(Teacher[list[str]]):
     def __init__(self, checkpoint: Checkpoint, alone: LabelsAlone, seed: int = 1, threads: int = 1) -> None:
         self._checkpoint, self._alone, self._seed, self._threads = checkpoint, alone, seed, threads
         self._examples, self._labels = alone.prepared.train, alone.prepared.labels
-        if 2 * sum(knows_no_outside(sentence) for sentence, _ in self._examples) > len(self._examples):
+        if mostly_know_no_outside([sentence for sentence, _ in self._examples]):
             raise KerasnerError("a teacher cannot learn from partial labels; label whole sentences for it")
         self.types = [label for label in self._labels if label not in alone.prepared.kept]
         self.identity = [_RECIPE, checkpoint.identity, alone.identity]
@@ -83,7 +83,7 @@ class LearningTeacher(Teacher[list[str]]):
                 WordClassifier(self._checkpoint, self._threads, num_labels=self._to_iob2.shape[1])
             )
             self._classifiers[-1].fine_tune(batches, steps, depth)
-        _ = self._alone.trained
+        _ = self._alone.trained  # It trains now, so that its progress bar is not inside that of labelling.
 
     def ask(self, inputs: Sequence[list[str]], keep: Keep[list[str]]) -> None:
         ask_in_blocks(inputs, _BLOCK, self._entities, keep)
