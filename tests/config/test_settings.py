@@ -2,10 +2,8 @@ import pytest
 
 from kerasner import KerasnerError
 from kerasner.config.building import PRESETS, build_config, read_toml, write_config
-from kerasner.config.groups import AugmentationSettings, LearningSettings
 from kerasner.config.migration import resumed
 from kerasner.config.settings import DetectorConfig, TaggerConfig
-from kerasner.network.architecture import Architecture
 from support import ROOT
 
 STORED = ROOT / "tests" / "format1"
@@ -67,15 +65,10 @@ def test_only_a_config_of_format_1_gets_that_format_s_values(write):
 
 def test_a_config_of_format_2_keeps_its_network_and_its_unpruned_stack(write):
     old = build_config(TaggerConfig, file=write("format = 2"))
-    network = {
-        *Architecture.model_fields,
-        *LearningSettings.model_fields,
-        *AugmentationSettings.model_fields,
-        "prune",
-        "retraining",
-    }
-    assert old.model_dump(include=network) == build_config(TaggerConfig, preset="fast").model_dump(
-        include=network
+    added = {"prune_stacks", "raw_text", "name_variants", "names_as_lexicon"}
+    added |= {"labelled_share", "last_pass", "keep_better"}
+    assert old.model_dump(exclude=added) == build_config(TaggerConfig, preset="fast").model_dump(
+        exclude=added
     )
     assert (old.layers, old.units, old.transitions, old.pruned_share) == (1, 142, False, 0.225)
     assert build_config(TaggerConfig, file=write("format = 2\nlayers = 2")).pruned_share == 0
